@@ -54,6 +54,9 @@ struct View {
     return {data, rows, cols, ld, transposed, is_complex<T> && !conjugated};
   }
   [[nodiscard]] TESELA_HOST_DEVICE View adjoint() const { return transpose().conjugate(); }
+  [[nodiscard]] TESELA_HOST_DEVICE View mirror(Symmetry symmetry) const {
+    return symmetry == Symmetry::hermitian ? adjoint() : transpose();
+  }
   /// As a row.
   [[nodiscard]] TESELA_HOST_DEVICE View diagonal() const {
     return {data, 1, rows < cols ? rows : cols, ld + 1, false, conjugated};

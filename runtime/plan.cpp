@@ -143,7 +143,7 @@ void plan_for_cores(Plan& plan, const Demand& demand, const Machine& machine) {
 }  // namespace
 
 TileShape Plan::tile_for(Index rows, Index cols) const {
-  if (!in_place || fixed_grain) return tile;
+  if (!in_place || fixed_grain || tile.cols == unbounded) return tile;
   // Thousands of tiles along a skinny matrix would cost more to track than to compute on.
   const auto stretched = [&](Index side, Index extent, Index other) {
     // Pivots and right-hand sides do best with the tiles of the matrix that they go with.

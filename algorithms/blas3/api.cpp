@@ -51,7 +51,7 @@ template <class T>
 runtime::Work triangle_work(const char* routine, int terms, const Input<T>& a, const Matrix<T>& c) {
   require_shapes(is_square(c) && a.rows() == c.rows(), routine,
                  "C must be square, with the rows of A", a, c);
-  return {routine, volume(terms, c.rows(), c.rows(), a.cols()), c.rows(), Width::wide};
+  return spreading({routine, volume(terms, c.rows(), c.rows(), a.cols()), c.rows(), Width::wide});
 }
 
 template <class T>
@@ -87,8 +87,8 @@ Future apply_triangle(const char* routine, const auto& algorithm, Side side, Upl
                           a.transpose(), b.transpose());
   }
   return run<T>(
-      vendor_routine({routine, volume(b.rows(), b.cols(), a.rows()), a.rows(),
-                      b.rows() >= a.rows() ? Width::wide : Width::usual}),
+      spreading(vendor_routine({routine, volume(b.rows(), b.cols(), a.rows()), a.rows(),
+                                b.rows() >= a.rows() ? Width::wide : Width::usual})),
       [&](Call& call, const auto& result, const auto& triangle) {
         algorithm(call, side, uplo, diag, alpha, triangle, result);
       },

@@ -3,7 +3,7 @@ set(arithmetic -ffp-contract=fast -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fcx-
 
 tesela_layer(tesela_blas_cpu blis.cpp cpu.cpp
   copy.cpp for_each.cpp gemm.cpp geqrf.cpp getrf.cpp laswp.cpp potrf.cpp rank_k.cpp row_norms.cpp
-  sparse.cpp trsm.cpp)
+  sparse.cpp trmm.cpp trsm.cpp)
 # Its vectors are passed only to functions that are inlined.
 set_source_files_properties(sparse.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
 target_compile_options(tesela_blas_cpu PRIVATE ${arithmetic})

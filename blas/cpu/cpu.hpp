@@ -77,9 +77,19 @@ template <class T>
 void rank_k(Cpu& cpu, Symmetry symmetry, Uplo uplo, std::type_identity_t<T> alpha, ConstView<T> a,
             std::type_identity_t<T> beta, View<T> c);
 
+/// C = alpha A B + (alpha A B)^H + beta C with real beta and a real diagonal, or the same with ^T
+template <class T>
+void rank_2k(Cpu& cpu, Symmetry symmetry, Uplo uplo, std::type_identity_t<T> alpha, ConstView<T> a,
+             ConstView<T> b, std::type_identity_t<T> beta, View<T> c);
+
 /// B = alpha A^-1 B or alpha B A^-1
 template <class T>
 void trsm(Cpu& cpu, Side side, Uplo uplo, Diag diag, std::type_identity_t<T> alpha, ConstView<T> a,
+          View<T> b);
+
+/// B = alpha A B or alpha B A, for triangular A
+template <class T>
+void trmm(Cpu& cpu, Side side, Uplo uplo, Diag diag, std::type_identity_t<T> alpha, ConstView<T> a,
           View<T> b);
 
 /// Cholesky factorization. Returns 0, or the first pivot, from 1, that is not positive or is NaN.

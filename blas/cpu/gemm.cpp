@@ -24,7 +24,7 @@ bool spread(Cpu& cpu, T alpha, ConstView<T> a, ConstView<T> b, T beta, View<T> c
     for_each<AddEntry<T>>(cpu, c.rows, c.cols, Part::all, 1, sum, is_first ? beta : 1, c);
   };
   if (sum_in_shares<T>(cpu, c.rows, c.cols, depth, form, add)) return true;
-  const double flops = volume(c.rows + 8, c.cols + 8, 2 * depth);
+  const double flops = volume(c.rows + 8, c.cols + 8, 2 * (depth + 8));
   // Each share reads one operand whole.
   if (c.rows <= c.cols) {
     return Shares(cpu, c.cols, flops).run([&](Cpu& own, Index j, Index cols) {

@@ -16,10 +16,10 @@ void trsm(Cpu& cpu, Side side, Uplo uplo, Diag diag, std::type_identity_t<T> alp
   }
   const Index n = a.rows;
   const bool left = side == Side::left;
-  const Index systems = left ? b.cols : b.rows;
+  const Strips<T> strips{side, b};
+  const Index systems = strips.count();
   const auto solve_some = [&](Cpu& own, Index first, Index count) {
-    trsm<T>(own, side, uplo, diag, alpha, a,
-            left ? b.block(0, first, n, count) : b.block(first, 0, count, n));
+    trsm<T>(own, side, uplo, diag, alpha, a, strips.some(first, count));
   };
   if (Shares(cpu, systems, volume(n, n, systems), systems > 32 * n ? 4 : 1).run(solve_some)) return;
   // A team can share the products between the halves of a large triangle.

@@ -1,5 +1,6 @@
 tesela_layer(tesela_blas_cuda
-  cuda.cpp functors.cu gemm.cpp geqrf.cpp getrf.cpp laswp.cpp potrf.cpp row_norms.cpp rank_k.cpp trsm.cpp vendor.cpp)
+  cuda.cpp functors.cu gemm.cpp geqrf.cpp getrf.cpp laswp.cpp potrf.cpp row_norms.cpp rank_k.cpp trmm.cpp
+  trsm.cpp vendor.cpp)
 target_sources(tesela_blas_cuda PRIVATE sparse.cu)
 target_link_libraries(tesela_blas_cuda PUBLIC CUDA::cudart ${CMAKE_DL_LIBS})
 

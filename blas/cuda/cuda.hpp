@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "blas/functors.hpp"
+#include "blas/mirrored.hpp"
 #include "blas/precision.hpp"
 #include "blas/scratch.hpp"
 #include "blas/view.hpp"
@@ -104,7 +105,17 @@ void rank_k(Cuda& cuda, Symmetry symmetry, Uplo uplo, std::type_identity_t<T> al
             std::type_identity_t<T> beta, View<T> c);
 
 template <class T>
+void rank_2k(Cuda& cuda, Symmetry symmetry, Uplo uplo, std::type_identity_t<T> alpha,
+             ConstView<T> a, ConstView<T> b, std::type_identity_t<T> beta, View<T> c) {
+  add_product_and_mirror<T>(cuda, symmetry, uplo, alpha, a, b, beta, c);
+}
+
+template <class T>
 void trsm(Cuda& cuda, Side side, Uplo uplo, Diag diag, std::type_identity_t<T> alpha,
+          ConstView<T> a, View<T> b);
+
+template <class T>
+void trmm(Cuda& cuda, Side side, Uplo uplo, Diag diag, std::type_identity_t<T> alpha,
           ConstView<T> a, View<T> b);
 
 template <class T>

@@ -22,15 +22,9 @@ template <class T>
 void rank_k_by_products(Cuda& cuda, Symmetry symmetry, Uplo uplo, T alpha, ConstView<T> a, T beta,
                         View<T> c) {
   constexpr Index widest_whole_block = 2048;
-  const auto mirror = [&](View<const T> x) {
-    return symmetry == Symmetry::hermitian ? x.adjoint() : x.transpose();
-  };
   const Index n = c.rows;
-  if (n <= widest_whole_block) {
-    const Scratch<T> product(cuda, n, n);
-    gemm<T>(cuda, alpha / T(2), a, mirror(a), 0, product);
-    return for_each<AddMirrored<T>>(cuda, n, n, part_of(uplo), symmetry, product, beta, c);
-  }
+  if (n <= widest_whole_block)
+    return rank_2k<T>(cuda, symmetry, uplo, alpha / T(2), a, a.mirror(symmetry), beta, c);
   const Index n1 = half(n);
   const Index n2 = n - n1;
   const View<const T> a1 = a.block(0, 0, n1, a.cols);
@@ -38,8 +32,8 @@ void rank_k_by_products(Cuda& cuda, Symmetry symmetry, Uplo uplo, T alpha, Const
   rank_k_by_products<T>(cuda, symmetry, uplo, alpha, a1, beta, c.block(0, 0, n1, n1));
   rank_k_by_products<T>(cuda, symmetry, uplo, alpha, a2, beta, c.block(n1, n1, n2, n2));
   if (uplo == Uplo::lower)
-    return gemm<T>(cuda, alpha, a2, mirror(a1), beta, c.block(n1, 0, n2, n1));
-  gemm<T>(cuda, alpha, a1, mirror(a2), beta, c.block(0, n1, n1, n2));
+    return gemm<T>(cuda, alpha, a2, a1.mirror(symmetry), beta, c.block(n1, 0, n2, n1));
+  gemm<T>(cuda, alpha, a1, a2.mirror(symmetry), beta, c.block(0, n1, n1, n2));
 }
 
 }  // namespace

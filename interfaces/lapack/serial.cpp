@@ -17,7 +17,7 @@ using blas::Scratch;
 /// The view of a symmetric or Hermitian matrix whose lower triangle is the stored one.
 template <class T>
 View<T> lower_of(Symmetry symmetry, Uplo uplo, const View<T>& a) {
-  return uplo == Uplo::lower ? a : symmetry == Symmetry::hermitian ? a.adjoint() : a.transpose();
+  return uplo == Uplo::lower ? a : a.mirror(symmetry);
 }
 
 template <class T>
@@ -125,8 +125,7 @@ void Serial<T>::rank_k(Symmetry symmetry, Uplo uplo, T alpha, In a, T beta, Out 
 
 template <class T>
 void Serial<T>::rank_2k(Symmetry symmetry, Uplo uplo, T alpha, In a, In b, T beta, Out c) {
-  const View<const T> mirrored = symmetry == Symmetry::hermitian ? b.adjoint() : b.transpose();
-  algorithms::Rank2K<T>::run(Cpu::local(), symmetry, alpha, {a}, {mirrored}, beta,
+  algorithms::Rank2K<T>::run(Cpu::local(), symmetry, alpha, a, b.mirror(symmetry), beta,
                              lower_of(symmetry, uplo, c));
 }
 

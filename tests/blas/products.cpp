@@ -40,6 +40,8 @@ void check_rank_k(Symmetry symmetry, Index n, Index k, Index turn) {
   const auto allowed = [&](Entry z) { return scalar<T>(hermitian ? z.real() : z); };
   const Dense a = random<T>(n, k);
   const Dense product = a * (hermitian ? a.adjoint() : a.transpose());
+  const Dense b = random<T>(k, n);
+  const Dense term = a * b;
   Dense c = random<T>(n, n);
   Dense stored = c;
   for (Index i = 0; i < n && hermitian; ++i) {
@@ -48,17 +50,28 @@ void check_rank_k(Symmetry symmetry, Index n, Index k, Index turn) {
   }
   for (const Form form : forms) {
     const Operand<T> factor(a, form);
+    const Operand<T> second(b, form);
     for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
       const T alpha = allowed(coefficients[++turn % 3].alpha);
       const T beta = allowed(coefficients[turn % 3].beta);
-      const Dense expected = (Entry(alpha) * product + Entry(beta) * c).only(triangle(uplo));
-      for_each_level([&](Cpu& cpu) {
-        const Operand<T> result(beta == T(0) ? Dense(n, n, not_a_number) : stored, Form::plain,
-                                triangle(uplo));
-        rank_k<T>(cpu, symmetry, uplo, alpha, factor.view(), beta, result.view());
-        const Dense found = result.values();
-        BOOST_TEST(distance(found, expected) < tolerance<T>(k));
-        if (hermitian) BOOST_TEST(found(n / 2, n / 2).imag() == 0);
+      const auto check = [&](const Dense& added, const auto& update) {
+        const Dense expected = (added + Entry(beta) * c).only(triangle(uplo));
+        for_each_level([&](Cpu& cpu) {
+          const Operand<T> result(beta == T(0) ? Dense(n, n, not_a_number) : stored, Form::plain,
+                                  triangle(uplo));
+          update(cpu, result.view());
+          const Dense found = result.values();
+          BOOST_TEST(distance(found, expected) < tolerance<T>(k));
+          if (hermitian) BOOST_TEST(found(n / 2, n / 2).imag() == 0);
+        });
+      };
+      check(Entry(alpha) * product, [&](Cpu& cpu, View<T> result) {
+        rank_k<T>(cpu, symmetry, uplo, alpha, factor.view(), beta, result);
+      });
+      const T any_alpha = scalar<T>(coefficients[turn % 3].alpha);
+      const Dense half = Entry(any_alpha) * term;
+      check(half + (hermitian ? half.adjoint() : half.transpose()), [&](Cpu& cpu, View<T> result) {
+        rank_2k<T>(cpu, symmetry, uplo, any_alpha, factor.view(), second.view(), beta, result);
       });
     }
   }
@@ -95,6 +108,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rank_k_on_all_sizes, T, Scalars) {
     for (const Index n : sizes({})) check_rank_k<T>(symmetry, n, 1 + n * 11 % 67, n);
     check_rank_k<T>(symmetry, 13, 700, 0);
     check_rank_k<T>(symmetry, 101, 300, 1);
+    check_rank_k<T>(symmetry, 101, 7, 1);
     check_rank_k<T>(symmetry, 419, 250, 2);
   }
 }

@@ -18,7 +18,7 @@ Dense dominant(Index n) {
 }
 
 template <class T>
-void check_trsm(Side side, Uplo uplo, Diag diag, Index n, Index count) {
+void check_solve_and_product(Side side, Uplo uplo, Diag diag, Index n, Index count) {
   BOOST_TEST_INFO_SCOPE(char(side)
                         << char(uplo) << char(diag) << ", n " << n << ", count " << count);
   const bool left = side == Side::left;
@@ -33,6 +33,9 @@ void check_trsm(Side side, Uplo uplo, Diag diag, Index n, Index count) {
       const Operand<T> result(b);
       trsm<T>(cpu, side, uplo, diag, alpha, matrix.view(), result.view());
       BOOST_TEST(distance(result.values(), Entry(alpha) * x) < tolerance<T>(n));
+      const Operand<T> product(x);
+      trmm<T>(cpu, side, uplo, diag, alpha, matrix.view(), product.view());
+      BOOST_TEST(distance(product.values(), Entry(alpha) * b) < tolerance<T>(n));
     });
   }
 }
@@ -50,14 +53,16 @@ Dense minima(Index n) {
 
 BOOST_AUTO_TEST_SUITE(triangles)
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(trsm_with_every_flag, T, Scalars) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(trsm_and_trmm_with_every_flag, T, Scalars) {
   for (const Side side : {Side::left, Side::right}) {
     for (const Uplo uplo : both_triangles) {
       for (const Diag diag : {Diag::non_unit, Diag::unit}) {
-        for (const Index n : sizes({})) check_trsm<T>(side, uplo, diag, n, 1 + n * 29 % 64);
-        check_trsm<T>(side, uplo, diag, 301, 53);
+        for (const Index n : sizes({}))
+          check_solve_and_product<T>(side, uplo, diag, n, 1 + n * 29 % 64);
+        check_solve_and_product<T>(side, uplo, diag, 301, 53);
         for (const Index n : {1, 7, 8, 19, 139}) {
-          for (const Index count : {1, 2, 3, 5}) check_trsm<T>(side, uplo, diag, n, count);
+          for (const Index count : {1, 2, 3, 5})
+            check_solve_and_product<T>(side, uplo, diag, n, count);
         }
       }
     }

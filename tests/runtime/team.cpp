@@ -90,6 +90,25 @@ BOOST_AUTO_TEST_CASE(shares_solves_and_passes_over_memory) {
                            [&](const auto& norm) { norm(0, 0) = lange(Norm::infinity, a); });
 }
 
+BOOST_AUTO_TEST_CASE(shares_updates_and_products_of_triangles) {
+  const auto entry = random_entries<Complex>(4);
+  const Complex alpha(1, 2);
+  for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+    for (const auto [n, k] : {std::array<Index, 2>{901, 5}, {301, 150}}) {
+      const Matrix<Complex> c = made_of(entry, n, n);
+      const Matrix<Complex> a = c.block(0, 0, n, k);
+      const Matrix<Complex> b = c.block(1, 0, k, n).adjoint();
+      check_against_one_thread(c, [&](const auto& sum) { herk(uplo, 2, b, 3, sum); });
+      check_against_one_thread(c, [&](const auto& sum) { syrk(uplo, alpha, a, 0, sum); });
+      check_against_one_thread(c, [&](const auto& sum) { her2k(uplo, alpha, a, b, 3, sum); });
+    }
+    const Matrix<Complex> a = made_of(entry, 301, 301);
+    for (const Side side : {Side::left, Side::right})
+      check_against_one_thread(a,
+                               [&](const auto& b) { trmm(side, uplo, Diag::unit, alpha, a, b); });
+  }
+}
+
 BOOST_AUTO_TEST_CASE(factors_tall_matrices) {
   const Matrix<Complex> a = made_of(random_entries<Complex>(3), 7300, 150);
   check_against_one_thread(a, [](const auto& qr) { geqrf(qr, Matrix<Complex>(150, 1)); });

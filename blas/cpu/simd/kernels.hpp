@@ -14,13 +14,16 @@ template <class T>
 struct Kernels {
   /// B = A
   void (*copy)(ConstView<T> a, View<T> b);
-  /// C = alpha A B + beta C. For a triangle, B is the transpose or the adjoint of A.
+  /// C = alpha A B + beta C. For a triangle, a B with A's address is its transpose or adjoint.
   void (*multiply)(Cpu& cpu, Shape shape, T alpha, ConstView<T> a, ConstView<T> b, T beta,
                    View<T> c);
   /// The same by dot products, which suits a thin C. A is transposed and B is not.
   void (*dots)(T alpha, ConstView<T> a, ConstView<T> b, T beta, View<T> c);
   /// The same by sums of columns, which suits a thin C too. A is not transposed.
   void (*sweeps)(T alpha, ConstView<T> a, ConstView<T> b, T beta, View<T> c);
+  /// `trmm` for a triangle that fits in cache
+  void (*multiply_triangle)(Cpu& cpu, Side side, Uplo uplo, Diag diag, T alpha, ConstView<T> a,
+                            View<T> b);
   /// B = alpha B A^-1 for a triangle that fits in cache. B may be transposed.
   void (*solve)(Cpu& cpu, Uplo uplo, Diag diag, T alpha, ConstView<T> a, View<T> b);
   /// B = alpha A^-1 B for a thin B

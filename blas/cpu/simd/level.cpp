@@ -42,6 +42,7 @@ TESELA_TARGET("avx2,fma")
 #include "blas/cpu/simd/pack.hpp"
 #include "blas/cpu/simd/solve.hpp"
 #include "blas/cpu/simd/thin.hpp"
+#include "blas/cpu/simd/triangle.hpp"
 
 #if TESELA_VECTOR_BYTES > 16
 #ifdef __clang__
@@ -56,10 +57,11 @@ namespace tesela::blas::simd {
 template <class T, Level L>
 const Kernels<T>& kernels_at() {
   namespace level = TESELA_LEVEL;
-  static constexpr Kernels<T> table{level::copy<T>,      level::multiply<T>, level::dots<T>,
-                                    level::sweeps<T>,    level::solve<T>,    level::substitute<T>,
-                                    level::cholesky<T>,  level::add<T>,      level::swap<T>,
-                                    level::eliminate<T>, level::norms<T>};
+  static constexpr Kernels<T> table{
+      level::copy<T>,       level::multiply<T>,          level::dots<T>,
+      level::sweeps<T>,     level::multiply_triangle<T>, level::solve<T>,
+      level::substitute<T>, level::cholesky<T>,          level::add<T>,
+      level::swap<T>,       level::eliminate<T>,         level::norms<T>};
   return table;
 }
 

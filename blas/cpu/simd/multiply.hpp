@@ -114,9 +114,7 @@ void multiply_block(const Update<T>& update, const LeftPanels<T>& a, const Right
     factors.next_b = j + 2 * tile_cols<T> <= c.cols ? next_b : Ahead<T>();
     if (factors.next_b.length > 0) factors.next_b.data = b.address(j + tile_cols<T>, 0);
     for (Index i = done + update.first_row(j) / width<T> * width<T>; i < end;) {
-      Index rows = std::min(tile_rows<T> - i % tile_rows<T>, end - i);
-      // A tile of full height cannot be ragged.
-      if (rows % width<T> != 0 && round_up(rows, width<T>) == tile_rows<T>) rows = width<T>;
+      const Index rows = rows_of_tile<T>(i, end);
       factors.a = a.address(i, 0);
       prefetcher.step();
       update.tile(factors, i, j, rows, cols);
@@ -168,8 +166,8 @@ void multiply_packed(Cpu& cpu, const Update<T>& update, const ConstView<T>& a,
   const Index max_rows = even_block(a.rows, block_bytes / bytes<T> / max_depth, tile_rows<T>);
   const Index max_cols = even_block(b.cols, block_cols, tile_cols<T>);
   // In a rank-k update of a single block, the packed A is also B.
-  const bool shared = update.shape != Shape::full && tile_rows<T> % tile_cols<T> == 0 &&
-                      a.rows <= std::min(max_rows, max_cols);
+  const bool shared = update.shape != Shape::full && a.data == b.data &&
+                      tile_rows<T> % tile_cols<T> == 0 && a.rows <= std::min(max_rows, max_cols);
   // The columns of a plain B are already contiguous.
   const bool pack_b = b.transposed && a.rows > tile_rows<T> && !shared;
   const Scratch<T> a_buffer(cpu, LeftPanels<T>::packed_size(max_rows, max_depth), 1);

@@ -51,6 +51,13 @@ template <class T, int Vectors>
   return Vectors < tile_vectors && i == Vectors - 1 ? rows - i * width<T> : width<T>;
 }
 
+/// The height of the tile that starts in row i, of the rows before `end`.
+template <class T>
+[[gnu::always_inline]] inline Index rows_of_tile(Index i, Index end) {
+  const Index rows = std::min(tile_rows<T> - i % tile_rows<T>, end - i);
+  return rows % width<T> != 0 && round_up(rows, width<T>) == tile_rows<T> ? width<T> : rows;
+}
+
 template <class T, int Vectors, int Cols>
 using Tile = std::array<std::array<Vector<T>, Vectors>, Cols>;
 
