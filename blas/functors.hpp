@@ -16,10 +16,11 @@ namespace tesela::blas {
 
 /// Every functor that `for_each` can run.
 template <class T>
-using ScalarFunctors = std::tuple<CopyEntry<T>, CopyTriangle<T>, ScaleEntry<T>, AddEntry<T>,
-                                  AddMirrored<T>, FillEntry<T>, ScaleBothSides<T>, ExpandEntry<T>,
-                                  StartReflector<T>, EliminateSigned<T>, FinishSigned<T>,
-                                  FinishReflectors<T>, ReduceRow<T>, CollectRow<T>, PlaceRow<T>>;
+using ScalarFunctors =
+    std::tuple<CopyEntry<T>, CopyTriangle<T>, ScaleEntry<T>, AddEntry<T>, AddMirrored<T>,
+               FillEntry<T>, ScaleBothSides<T>, ExpandEntry<T>, StartReflector<T>,
+               EliminateSigned<T>, FinishSigned<T>, FinishReflectors<T>, ReduceRow<T>,
+               ExchangeRow<T>, ReorderEntry<T>>;
 
 using Functors = decltype(std::tuple_cat(
     ScalarFunctors<float>(), ScalarFunctors<double>(), ScalarFunctors<std::complex<float>>(),

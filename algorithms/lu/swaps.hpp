@@ -3,6 +3,7 @@
 // Row swaps. `pivots` is a row; its entry i names, from `offset + 1`, the row to swap with row i.
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "algorithms/blas3/product.hpp"
@@ -32,44 +33,53 @@ struct TraceSwaps {
   }
   static void run(auto& device, Direction direction, In<Index> pivots, Index offset, Index first,
                   View<Index> moves) {
-    blas::for_each<blas::TraceSwap>(device, moves.rows, 1, direction, pivots.transpose(), offset,
+    blas::for_each<blas::TraceSwap>(device, moves.rows, 2, direction, pivots.transpose(), offset,
                                     first, moves);
   }
 };
 
-/// Runs CollectRow or PlaceRow on one tile.
-template <class T, class Functor>
-struct MoveRows {
+template <class T>
+struct ExchangeRows {
   static constexpr auto name = "move rows";
   static constexpr Role role = Role::move;
-  static double flops(In<Index> /*moves*/, Index /*first*/, In<T> /*from*/, InOut<T> /*to*/) {
+  static double flops(In<Index> /*moves*/, Index /*first*/, InOut<T> /*top*/, InOut<T> /*a*/) {
     return 0;
   }
-  static void run(auto& device, In<Index> moves, Index first, In<T> from, View<T> to) {
-    blas::for_each<Functor>(device, moves.rows, blas::column_groups(to.cols), moves, first, from,
-                            to);
+  static void run(auto& device, In<Index> moves, Index first, View<T> top, View<T> a) {
+    blas::for_each<blas::ExchangeRow<T>>(device, top.rows, blas::column_groups(top.cols), moves,
+                                         first, top, a);
   }
 };
 
-/// Makes the moves in a block column whose tiles lie apart. Which rows move is not known yet, so a
-/// buffer with room for all of them visits each rank, and then goes to all.
 template <class T>
-void move_rows(Call& call, const Tiled<Index>& moves, const Tiled<T>& column) {
-  const std::vector<Range> tiles = call.plan().cut(column.row_edge());
-  std::map<int, std::vector<Range>> by_rank;
-  for (const Range i : tiles) by_rank[column.with_rows(i).window.owner().rank].push_back(i);
-
-  Tiled<T> buffer;
-  for (const auto& [rank, own] : by_rank) {
-    const Tiled<T> earlier = buffer;
-    buffer = call.workspace<T>(moves.rows(), column.cols(), column.with_rows(own.front()));
-    if (earlier.window.tiling) call.submit<runtime::Copy<T>>(earlier, buffer);
-    for (const Range i : own)
-      call.submit<MoveRows<T, blas::CollectRow<T>>>(moves, i.begin, column.with_rows(i), buffer);
+struct ReorderRows {
+  static constexpr auto name = "move rows";
+  static constexpr Role role = Role::move;
+  static double flops(In<Index> /*moves*/, In<T> /*copy*/, Out<T> /*top*/) { return 0; }
+  static void run(auto& device, In<Index> moves, In<T> copy, View<T> top) {
+    blas::for_each<blas::ReorderEntry<T>>(device, top.rows, top.cols, moves, copy, top);
   }
-  const Call::Sharing sharing(call, {buffer.window});
-  for (const Range i : tiles)
-    call.submit<MoveRows<T, blas::PlaceRow<T>>>(moves, i.begin, buffer, column.with_rows(i));
+};
+
+/// Makes the swaps of the rows `top` in a block column whose tiles lie apart. Their partners are
+/// not known yet, so a copy of the top visits every tile, rank by rank, and then goes home.
+template <class T>
+void move_rows(Call& call, const Tiled<Index>& moves, Range top, const Tiled<T>& column) {
+  const auto rank_of = [&](Range rows) { return column.with_rows(rows).window.owner().rank; };
+  // From the top's own rank on, so that the ranks take turns at being first.
+  std::map<std::pair<bool, int>, std::vector<Range>> by_rank;
+  for (const Range i : call.plan().cut(column.row_edge())) {
+    if (i != top) by_rank[{rank_of(i) < rank_of(top), rank_of(i)}].push_back(i);
+  }
+  Tiled<T> copy = column.with_rows(top);
+  for (const auto& [rank, own] : by_rank) {
+    const Tiled<T> earlier = std::exchange(
+        copy, call.workspace<T>(top.size(), column.cols(), column.with_rows(own.front())));
+    call.submit<runtime::Copy<T>>(earlier, copy);
+    for (const Range i : own)
+      call.submit<ExchangeRows<T>>(moves, i.begin, copy, column.with_rows(i));
+  }
+  call.submit<ReorderRows<T>>(moves, copy, column.with_rows(top));
 }
 
 template <class T>
@@ -77,7 +87,9 @@ void laswp(Call& call, Direction direction, const Tiled<Index>& pivots, Index of
            const Tiled<T>& a) {
   if (a.empty()) return;
   const runtime::Plan& plan = call.plan();
-  if (plan.spans(a.row_edge())) {
+  // If most rows may move, bringing a block column together costs the least. A GPU may lack room.
+  const bool gathers = plan.gpus.empty() && 2 * pivots.cols() >= a.rows();
+  if (plan.spans(a.row_edge()) || gathers) {
     for (const Range j : plan.cut(a.col_edge(), {},
                                   plan.strip(a.cols(), 2 * runtime::entry_depth * pivots.cols()))) {
       call.submit<Laswp<T>>(direction, pivots, offset, a.with_cols(j));
@@ -86,10 +98,10 @@ void laswp(Call& call, Direction direction, const Tiled<Index>& pivots, Index of
   }
   const std::vector<Range> batches = plan.cut(pivots.col_edge());
   for (const Range k : direction == Direction::forward ? batches : reversed(batches)) {
-    const Tiled<Index> moves = call.workspace<Index>(2 * k.size(), 2, a.with_rows(k));
+    const Tiled<Index> moves = call.workspace<Index>(k.size(), 2, a.with_rows(k));
     call.submit<TraceSwaps>(direction, pivots.with_cols(k), offset, k.begin, moves);
     const Call::Sharing sharing(call, {moves.window});
-    for (const Range j : plan.cut(a.col_edge())) move_rows(call, moves, a.with_cols(j));
+    for (const Range j : plan.cut(a.col_edge())) move_rows(call, moves, k, a.with_cols(j));
   }
 }
 

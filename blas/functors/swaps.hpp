@@ -15,28 +15,31 @@ struct ShiftPivot {
   }
 };
 
-/// Turns k swaps, the first of row `first`, into 2k moves that can be made at once: row i of
-/// `moves` is a row, and the row whose entries it gets. With more pivots than that, batch j of them
-/// fills the j-th pair of columns.
+/// Turns k swaps, of the rows from `first` on (the top), into two steps whose rows are independent.
+/// A row outside the top ends with the entries of one inside, so the first step exchanges such
+/// pairs: column 0 of `moves` names each top row's partner, or is -1. The second reorders the top:
+/// column 1 names the place in it that each row takes its entries from. With more pivots than
+/// `moves` has rows, batch j / 2 of them fills column j.
 struct TraceSwap {
   TESELA_HOST_DEVICE void operator()(Index i, Index j, Direction direction,
                                      View<const Index> all_pivots, Index offset, Index first,
                                      View<Index> moves) const {
-    const Index batch = moves.rows / 2;
-    const Index left = all_pivots.rows - j * batch;
-    const Index count = left < batch ? left : batch;
-    if (i >= 2 * count) return;
-    const View<const Index> pivots = all_pivots.block(j * batch, 0, count, 1);
-    first += j * batch;
-    const Index target = i < count ? first + i : pivots.get(i - count, 0) - 1 - offset;
-    Index source = target;
-    for (Index undone = 0; undone < count; ++undone) {
-      const Index swap = direction == Direction::forward ? count - 1 - undone : undone;
-      const Index other = pivots.get(swap, 0) - 1 - offset;
-      source = source == first + swap ? other : source == other ? first + swap : source;
-    }
-    moves.set(i, 2 * j, target);
-    moves.set(i, 2 * j + 1, source);
+    const Index done = j / 2 * moves.rows;
+    const Index count = all_pivots.rows - done < moves.rows ? all_pivots.rows - done : moves.rows;
+    if (i >= count) return;
+    const Index top = first + done;
+    const auto follow = [&](Index row, bool in_order) {
+      for (Index step = 0; step < count; ++step) {
+        const Index swap = in_order == (direction == Direction::forward) ? step : count - 1 - step;
+        const Index other = all_pivots.get(done + swap, 0) - 1 - offset;
+        row = row == top + swap ? other : row == other ? top + swap : row;
+      }
+      return row;
+    };
+    const Index row = follow(top + i, j % 2 == 0);
+    const bool outside = row < top || row >= top + count;
+    if (j % 2 == 0) return moves.set(i, j, outside ? row : -1);
+    moves.set(i, j, (outside ? follow(row, false) : row) - top);
   }
 };
 
@@ -47,32 +50,28 @@ constexpr Index column_groups(Index cols) {
   return (cols + columns_per_move - 1) / columns_per_move;
 }
 
-/// Copies the sources of the moves to a buffer, if they are in A, whose first row is `first`.
+/// Exchanges the rows of a copy of the top with their partners in A, whose first row is `first`.
 template <class T>
-struct CollectRow {
+struct ExchangeRow {
   TESELA_HOST_DEVICE void operator()(Index i, Index group, View<const Index> moves, Index first,
-                                     View<const T> a, View<T> buffer) const {
-    const Index row = moves.get(i, 1) - first;
-    if (row < 0 || row >= a.rows) return;
-    for (Index j = group * columns_per_move; j < a.cols && j < (group + 1) * columns_per_move;
-         ++j) {
-      buffer.set(i, j, a.get(row, j));
-    }
-  }
-};
-
-/// Copies the buffer to the targets of the moves, if they are in A. A target that stands twice
-/// gets the same entries twice.
-template <class T>
-struct PlaceRow {
-  TESELA_HOST_DEVICE void operator()(Index i, Index group, View<const Index> moves, Index first,
-                                     View<const T> buffer, View<T> a) const {
+                                     View<T> top, View<T> a) const {
     const Index row = moves.get(i, 0) - first;
     if (row < 0 || row >= a.rows) return;
     for (Index j = group * columns_per_move; j < a.cols && j < (group + 1) * columns_per_move;
          ++j) {
-      a.set(row, j, buffer.get(i, j));
+      const Number<T> entry = a.get(row, j);
+      a.set(row, j, top.get(i, j));
+      top.set(i, j, entry);
     }
+  }
+};
+
+/// Fills the top from its copy, in the final order.
+template <class T>
+struct ReorderEntry {
+  TESELA_HOST_DEVICE void operator()(Index i, Index j, View<const Index> moves, View<const T> copy,
+                                     View<T> top) const {
+    top.set(i, j, copy.get(moves.get(i, 1), j));
   }
 };
 

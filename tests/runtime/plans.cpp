@@ -136,6 +136,11 @@ BOOST_AUTO_TEST_CASE(bytes_between_ranks_grow_as_the_square) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(row_swaps_send_each_top_once_to_each_grid_row) {
+  constexpr Index n = 4096;
+  BOOST_TEST(lu(cores(4), n, {4, 1}, {128, 128}).bytes_between_ranks < 5 * n * n * sizeof(double));
+}
+
 BOOST_AUTO_TEST_CASE(a_small_result_of_a_long_product_uses_every_core) {
   const auto tall = Matrix<double>::unallocated(1000000, 100);
   const auto small = Matrix<double>::unallocated(100, 100);
