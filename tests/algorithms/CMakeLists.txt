@@ -2,6 +2,10 @@ add_library(tesela_test_dense STATIC ../support/dense.cpp)
 target_link_libraries(tesela_test_dense PUBLIC tesela_options)
 target_compile_options(tesela_test_dense PRIVATE -fcx-limited-range)
 
+add_library(tesela_test_interfaces STATIC ../support/interfaces.cpp)
+target_link_libraries(tesela_test_interfaces PUBLIC tesela_options tesela)
+target_compile_options(tesela_test_interfaces PRIVATE -O0)
+
 add_library(tesela_test_placed OBJECT ../support/placed.cpp)
 target_link_libraries(tesela_test_placed PUBLIC
   tesela tesela_test_dense tesela_test_main $<$<BOOL:${TESELA_CUDA}>:CUDA::cudart>)

@@ -21,16 +21,39 @@ inline T finish_dot(const Vector<T>* sums, bool conjugate_x, bool conjugate_y) {
   }
 }
 
+/// `count` scalars after `skip` zeros, and then zeros.
+template <class T>
+inline Vector<T> load_after(Index skip, const T* x, Index count) {
+  if (count >= width<T>) return load(x);
+  const Index begin = skip * bytes<T>;
+  const Index end = begin + count * bytes<T>;
+#if TESELA_VECTOR_BYTES == 64
+  const auto v = _mm512_maskz_loadu_ps(mask(end) & ~mask(begin), x - skip);
+#elif TESELA_VECTOR_BYTES == 32
+  const auto v =
+      _mm256_maskload_ps(reinterpret_cast<const float*>(x - skip), mask(end) & ~mask(begin));
+#else
+  Vector<float> v{};
+  std::memcpy(reinterpret_cast<std::byte*>(&v) + begin, x, end - begin);
+#endif
+  return reinterpret_cast<Vector<T>>(v);
+}
+
 template <class T, int Rows, int Cols>
 [[gnu::flatten]] void dot_tile(T alpha, const ConstView<T>& a, const ConstView<T>& b, T beta, T* c,
                                Index ld) {
   Tile<T, Cols * parts<T>, Rows> sums;
   TESELA_UNROLL for (auto& row : sums) { TESELA_UNROLL for (auto& sum : row) sum = Vector<T>{}; }
   for_each_aligned_vector(a.data, a.cols, [&](Index p, Index count) {
+    // A short first vector takes the last lanes. Then alignment only rotates the lanes' sums, which
+    // leaves their total the same to the bit.
+    const Index skip = p + count < a.cols ? width<T> - count : 0;
     std::array<Vector<T>, Rows> x;
-    TESELA_UNROLL for (int i = 0; i < Rows; ++i) x[i] = load(a.data + i * a.ld + p, count);
+    TESELA_UNROLL for (int i = 0; i < Rows; ++i) {
+      x[i] = load_after(skip, a.data + i * a.ld + p, count);
+    }
     TESELA_UNROLL for (int j = 0; j < Cols * parts<T>; ++j) {
-      Vector<T> y = load(b.data + j / parts<T> * b.ld + p, count);
+      Vector<T> y = load_after(skip, b.data + j / parts<T> * b.ld + p, count);
       if (j % parts<T> == 1) y = exchange<1>(y, Lanes<T>());
       TESELA_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] += x[i] * y;
     }

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "tests/support/by_address.hpp"
 #include "tests/support/dense.hpp"
 
 #define DECLARE(name)                                                         \
@@ -103,46 +104,6 @@ private:
   std::array<std::vector<int>, 2> held_;  ///< for each local index, that in the sub-matrix
   std::size_t element_size_;
   Load load_;
-};
-
-/// A routine in its four types.
-struct Fortran {
-  std::array<void (*)(), 4> functions;
-
-  /// Passes a `Distributed` as its four arguments, a vector as its entries, and all else by
-  /// reference.
-  template <class T>
-  void call(auto&&... arguments) const {
-    const auto function = functions[2 * is_complex<T> + (sizeof(Real<T>) == sizeof(double))];
-    std::apply(
-        [&](auto... addresses) {
-          reinterpret_cast<void (*)(decltype(addresses)..., std::size_t)>(function)(addresses...,
-                                                                                    1);
-        },
-        std::tuple_cat(addresses_of(arguments)...));
-  }
-
-  /// The same, and returns the last argument, `info`.
-  template <class T>
-  int info(auto&&... arguments) const {
-    int result = -1234;
-    call<T>(arguments..., result);
-    return result;
-  }
-
-private:
-  template <class Argument>
-  static auto addresses_of(Argument& argument) {
-    using Address = const void*;
-    if constexpr (requires { argument.descriptor; }) {
-      return std::tuple<Address, Address, Address, Address>(
-          argument.data.data(), &argument.first_row, &argument.first_col, &argument.descriptor);
-    } else if constexpr (requires { argument.data(); }) {
-      return std::tuple<Address>(argument.data());
-    } else {
-      return std::tuple<Address>(&argument);
-    }
-  }
 };
 
 DECLARE(gemm)
