@@ -14,6 +14,7 @@
 
 #include <tesela/types.hpp>
 
+#include "perf/bench/argv.hpp"
 #include "perf/bench/process.hpp"
 
 namespace tesela::bench {
@@ -26,8 +27,7 @@ constexpr std::string_view marker = "tesela-message:";
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   dup2(channel, STDIN_FILENO);
   dup2(channel, STDOUT_FILENO);
-  std::vector<char*> words(command.size() + 1);
-  for (std::size_t k = 0; k < command.size(); ++k) words[k] = command[k].data();
+  const std::vector<char*> words = argv_of(command);
   execvp(words.front(), words.data());
   std::fprintf(stderr, "cannot run %s: %s\n", words.front(), std::strerror(errno));
   _exit(EXIT_FAILURE);

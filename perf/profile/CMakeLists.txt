@@ -20,6 +20,7 @@ endforeach()
 # second runtime: of that it takes only the file that finds the cores.
 add_library(tesela_profiler STATIC
   cores.cpp loops.cpp measure.cpp overheads.cpp power.cpp timing.cpp
+  program/descendants.cpp
   program/events.cpp program/loop_rates.cpp program/machine_code.cpp program/observation.cpp
   program/phases.cpp program/projection.cpp program/sites.cpp
   ${PROJECT_SOURCE_DIR}/runtime/share.cpp)

@@ -8,11 +8,12 @@
 
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <thread>
 
+#include "perf/bench/argv.hpp"
+#include "perf/profile/program/descendants.hpp"
 #include "perf/profile/program/events.hpp"
 #include "perf/profile/program/sites.hpp"
 #include "perf/profile/timing.hpp"
@@ -21,23 +22,6 @@ namespace tesela::profile {
 namespace {
 
 constexpr std::size_t most_slices = 256;
-
-/// In a process and all that it has started. Any of them may end meanwhile.
-int runnable_threads(const std::string& process) {
-  int count = 0;
-  std::error_code gone;
-  for (std::filesystem::directory_iterator thread("/proc/" + process + "/task", gone), end;
-       thread != end; thread.increment(gone)) {
-    std::string status;
-    std::getline(std::ifstream(thread->path() / "stat"), status);
-    // The state follows the name, which may hold any character.
-    const std::size_t name_end = status.rfind(')');
-    if (name_end != std::string::npos && status.compare(name_end, 3, ") R") == 0) ++count;
-    std::ifstream children(thread->path() / "children");
-    for (std::string child; children >> child;) count += runnable_threads(child);
-  }
-  return count;
-}
 
 /// The terminal interrupts the command too, which may choose to go on. Unlike an ignored signal, a
 /// handler does not pass to the command.
@@ -55,8 +39,7 @@ private:
 };
 
 pid_t start(std::vector<std::string> command, int output) {
-  std::vector<char*> words(command.size() + 1);
-  for (std::size_t k = 0; k < command.size(); ++k) words[k] = command[k].data();
+  const std::vector<char*> words = bench::argv_of(command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -99,6 +82,7 @@ Observation observe(const std::vector<std::string>& command, int output) {
   std::vector<Slice> slices(1);
   double slice_seconds = 0.05;
   std::optional<DeferredInterrupt> interrupt(std::in_place);
+  Descendants descendants;
   const Stopwatch watch;
   const pid_t id = start(command, output);
   int status = 0;
@@ -115,7 +99,8 @@ Observation observe(const std::vector<std::string>& command, int output) {
     }
     Slice& slice = slices.back();
     const double now = watch.seconds();
-    slice.seconds_by_threads[runnable_threads(std::to_string(id))] += now - last;
+    slice.seconds_by_threads[descendants.runnable_threads()] += now - last;
+    descendants.bury_orphans(id);
     events.take_samples([&](const Sample& sample) {
       if (const auto site = sites.add(sample))
         slice.cpu_seconds_by_site[*site] += Events::sample_seconds;
@@ -126,13 +111,15 @@ Observation observe(const std::vector<std::string>& command, int output) {
     pause = std::clamp(50 * (watch.seconds() - now), 0.005, 0.1);
   }
   interrupt.reset();
+  descendants.bury_orphans(id);
   // A script that runs this stops only if it sees the signal.
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) std::raise(SIGINT);
   if (WIFSIGNALED(status))
     throw Error(fmt::format("{} was ended by signal {}", command[0], WTERMSIG(status)));
   if (WEXITSTATUS(status) != 0)
     throw Error(fmt::format("{} failed with status {}", command[0], WEXITSTATUS(status)));
-  const Index peak_bytes = Index{usage.ru_maxrss} * 1024;
+  const Index peak_bytes =
+      std::max(Index{usage.ru_maxrss} * 1024, descendants.orphans_peak_bytes());
   return {slices, sites.all(static_cast<double>(peak_bytes)), peak_bytes, events.has_samples(),
           events.has_counters()};
 }

@@ -164,6 +164,19 @@ BOOST_AUTO_TEST_CASE(a_commands_peak_of_memory_is_its_own) {
   BOOST_TEST(observe({"true"}, STDOUT_FILENO).peak_bytes < bytes);
 }
 
+BOOST_AUTO_TEST_CASE(a_daemon_of_the_command_counts) {
+  // The command sleeps on a pipe until an orphan has filled 64 MiB, and then outlives it.
+  const Observation run = observe(
+      {"sh", "-c", R"(( (dd if=/dev/zero of=/dev/null bs=64M count=30; echo) &) | cat; sleep 0.1)"},
+      STDOUT_FILENO);
+  std::map<int, double> seconds;
+  for (const Slice& slice : run.slices) {
+    for (const auto& [threads, part] : slice.seconds_by_threads) seconds[threads] += part;
+  }
+  BOOST_TEST(seconds[1] > 0);
+  BOOST_TEST(run.peak_bytes >= Index{64} << 20);
+}
+
 BOOST_AUTO_TEST_CASE(an_interrupt_is_left_to_the_command) {
   put("base.json", to_json(node("base", 4, 512)));
   const std::string choose = "choose --base base.json --machine base.json -- sh -c ";
