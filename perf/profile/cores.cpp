@@ -107,10 +107,15 @@ void measure_cpu_kernels(Profile& profile, int cores, const Budget& budget) {
     }
   }
   Cores team(cores);
-  time_calls(profile, calls, bytes_per_core(cores), budget,
-             [&](const KernelTime& call, Allowance allowance) {
-               return team.run(call, [&](const Workload& work) { return time(work, allowance); });
-             });
+  const auto time_call = [&](const KernelTime& call, Allowance allowance) {
+    return team.run(call, [&](const Workload& work) { return time(work, allowance); });
+  };
+  time_calls(profile, calls, bytes_per_core(cores), budget, time_call);
+  if (std::ranges::count(profile.kernels, "gemm", &KernelTime::kernel) > 0) return;
+  // Whatever the budget: without a product, nothing can be simulated.
+  KernelTime product = describe_call("gemm", "nt", "d", 192, 192, 192);
+  product.busy = 1;
+  time_calls(profile, {product}, bytes_per_core(cores), Budget(1e6), time_call);
 }
 
 void measure_cpu_power(Profile& profile, int cores, const Budget& budget) {

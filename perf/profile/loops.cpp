@@ -173,7 +173,10 @@ void measure_loops(Profile& profile, int cores, const Budget& budget) {
     Trial& trial = trials[(rounds * trials.size() - left) % trials.size()];
     const double seconds = budget.next_of(left, 0.03).usual;
     constexpr double fresh_bytes_per_second = 1e9;
-    if (static_cast<double>(trial.bytes) / fresh_bytes_per_second >= budget.left() ||
+    // Without a figure for each loop, no program can be projected.
+    const bool is_vital =
+        trial.bytes == footprints[0] && trial.threads == 1 && trial.seconds.empty();
+    if ((!is_vital && static_cast<double>(trial.bytes) / fresh_bytes_per_second >= budget.left()) ||
         trial.bytes * trial.threads > 4 * bytes_per_core(cores) * cores) {
       continue;
     }
