@@ -6,8 +6,8 @@ pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
 
 # The engine and the schedulers, which know no file format.
 tesela_layer(tesela_simulation
-  engine.cpp memories.cpp problem.cpp schedulers/planners.cpp schedulers/policies.cpp summary.cpp
-  task_graph.cpp)
+  engine.cpp estimates.cpp memories.cpp problem.cpp schedulers/planners.cpp schedulers/policies.cpp
+  summary.cpp task_graph.cpp)
 target_link_libraries(tesela_simulation PUBLIC tesela_io)
 
 tesela_layer(tesela_simulation_files
