@@ -13,14 +13,24 @@
 namespace tesela::cli {
 namespace {
 
-/// For `transform`. CLI11 by itself would read a leading zero as octal.
-std::string to_count(const std::string& word) {
-  try {
-    return std::to_string(read_count(word, 1));
-  } catch (const Error& error) {
-    throw CLI::ValidationError(error.what());
+/// Leaves out which options need or exclude others, which the errors tell, and wraps long lines.
+struct HelpFormatter : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    if (option->get_type_size() == 0) return "";
+    return ' ' + option->get_type_name();
   }
-}
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    constexpr std::size_t width = 70;
+    std::string text = option->get_description() +
+                       (option->get_required() && !option->get_positional() ? " (required)" : "");
+    for (std::size_t line = 0; text.size() > line + width; ++line) {
+      line = text.rfind(' ', line + width);
+      text.at(line) = '\n';
+    }
+    return text;
+  }
+};
 
 CLI::App* add_info(CLI::App& app) {
   return app.add_subcommand("info", "Show the devices, the kernels chosen and the build options")
@@ -46,9 +56,7 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
                                          "A factorization, or conjugate gradients (default: auto)")
       ->type_name("NAME")
       ->transform(CLI::IsMember(methods, CLI::ignore_case));
-  command->add_option("--random", options.random, "Solve a generated system of this order")
-      ->type_name("N")
-      ->transform(to_count)
+  add_count(*command, "--random", options.random, 1, "Solve a generated system of this order")
       ->excludes(matrix);
   const CLI::App* cg_options = add_cg_options(*command, options.cg);
   command->callback([&options, cg_options] {
@@ -71,7 +79,13 @@ Arguments parse_arguments(int count, const char* const* words) {
   CLI::App app("Dense linear algebra on CPU cores, GPUs and MPI ranks", "tesela");
   app.set_version_flag("--version", "tesela " TESELA_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Example:\n  tesela solve A.mtx B.mtx -o X.mtx");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.footer(
+      "Each command has its own --help, and --json.\n\n"
+      "Examples:\n  tesela solve A.mtx B.mtx -o X.mtx\n  tesela profile\n"
+      "  tesela bench potrf --n 500:4000:x2 -o sweep.html -o sweep.csv\n"
+      "  tesela graph potrf --n 8000 -o g.json\n  tesela simulate g.json --gantt g.html\n"
+      "  tesela choose potrf --n 8000");
 
   SolveOptions solve_options;
   BenchOptions bench_options;

@@ -5,15 +5,14 @@
 
 #include "perf/cli/bench/cg.hpp"
 #include "perf/cli/bench/run.hpp"
+#include "perf/cli/info.hpp"
 #include "perf/cli/predict/commands.hpp"
-#include "perf/cli/profile.hpp"
+#include "perf/cli/profile/profile.hpp"
 #include "perf/cli/simulate/commands.hpp"
-#include "perf/cli/solve.hpp"
+#include "perf/cli/solve/solve.hpp"
 #include "perf/cli/train/train.hpp"
 
 namespace tesela::cli {
-
-struct InfoOptions {};
 
 /// Help, the version or a usage error: what to print in place of running a command.
 struct Notice {

@@ -1,8 +1,8 @@
 #include <cstdio>
 #include <optional>
 
-#include "interfaces/io/output_file.hpp"
 #include "perf/cli/arguments.hpp"
+#include "perf/cli/outputs.hpp"
 #include "perf/cli/report.hpp"
 
 namespace tesela::cli {
@@ -25,24 +25,27 @@ struct Runner {
   }
 
   Status operator()(InfoOptions /*options*/) const {
-    // Making the grid divides a host's devices among its ranks.
-    const Grid grid = ranks.grid();
-    print(json ? info_json(machine()) : info_text(machine()));
+    run_info(ranks, json);
+    return success;
+  }
+
+  Status operator()(const SolveOptions& options) const {
+    run_solve(options, ranks, json);
     return success;
   }
 
   Status operator()(const ProfileOptions& options) const {
-    print(run_profile(options, ranks, json));
+    run_profile(options, ranks, json);
     return success;
   }
 
   Status operator()(const GraphOptions& options) const {
-    if (ranks.is_root()) print(run_graph(options, json));
+    if (ranks.is_root()) run_graph(options, json);
     return success;
   }
 
   Status operator()(const SimulateOptions& options) const {
-    if (ranks.is_root()) print(run_simulate(options, json));
+    if (ranks.is_root()) run_simulate(options, json);
     return success;
   }
 
@@ -52,33 +55,12 @@ struct Runner {
   }
 
   Status operator()(const TrainOptions& options) const {
-    if (ranks.is_root()) print(run_train(options, json));
+    if (ranks.is_root()) run_train(options, json);
     return success;
   }
 
   Status operator()(const PredictOptions& options) const {
     if (ranks.is_root()) print(run_predict(options, json));
-    return success;
-  }
-
-  Status operator()(const SolveOptions& options) const {
-    const auto on_stdout = [&](const std::string& path) {
-      return ranks.is_root() && io::takes_standard_output(path);
-    };
-    const bool solution_on_stdout = on_stdout(options.output);
-    const bool history_on_stdout = on_stdout(options.cg.history);
-    ranks.together([&] {
-      if (json && solution_on_stdout) throw Error("--json and -o cannot share standard output");
-      if (history_on_stdout && (json || solution_on_stdout))
-        throw Error("--history cannot share standard output with --json or -o");
-    });
-    const SolveReport report = solve(options, ranks);
-    const bool failed = report.cg && !report.cg->converged();
-    if (json || !failed) {
-      print(json ? solve_json(report) : solve_text(report),
-            solution_on_stdout || history_on_stdout ? stderr : stdout);
-    }
-    if (failed) throw Error(options.matrix + ": " + report.cg->columns.back().message);
     return success;
   }
 
@@ -91,7 +73,8 @@ struct Runner {
       bench::serve_as_rank(options.sweep);
       return success;
     }
-    if (ranks.count() > 1) throw Error("bench launches ranks by itself: run it alone, with --grid");
+    if (ranks.count() > 1)
+      throw UsageError("bench launches ranks by itself: run it alone, with --grid");
     return run_bench(options, json) ? success : failure;
   }
 };
@@ -107,6 +90,6 @@ int main(int count, char** words) {
     return std::visit(Runner{ranks.emplace(), arguments.json}, arguments.command);
   } catch (const std::exception& error) {
     if (!ranks || ranks->is_root()) std::fprintf(stderr, "tesela: %s\n", explain(error).c_str());
-    return failure;
+    return dynamic_cast<const UsageError*>(&error) ? bad_usage : failure;
   }
 }

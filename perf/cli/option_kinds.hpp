@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include <tesela/types.hpp>
+#include "perf/cli/words.hpp"
 
 namespace tesela::cli {
 
@@ -23,6 +23,28 @@ inline CLI::Option* add_words(CLI::App& command, const std::string& option, cons
   return command.add_option_function<Words>(option, guarded, help)->allow_extra_args(false);
 }
 
+/// An option with one value, which `read` makes of its word. If it is repeated, the last counts.
+template <class Value, class Read>
+CLI::Option* add_value(CLI::App& command, const std::string& option, Value& value, Read read,
+                       const std::string& help) {
+  return add_words(command, option, help,
+                   [&value, read](const Words& words) { value = read(words.back()); });
+}
+
+template <class Value>
+CLI::Option* add_count(CLI::App& command, const std::string& option, Value& value, int least,
+                       const std::string& help) {
+  const auto read = [least](const std::string& word) { return read_count(word, least); };
+  return add_value(command, option, value, read, help)->type_name("N");
+}
+
+template <class Value>
+CLI::Option* add_number(CLI::App& command, const std::string& option, Value& value, double least,
+                        double most, const std::string& help) {
+  const auto read = [=](const std::string& word) { return read_number(word, least, most); };
+  return add_value(command, option, value, read, help)->type_name("NUMBER");
+}
+
 /// A comma-separated list, each word of which `read` turns into some values.
 template <class Value, class Read>
 CLI::Option* add_list(CLI::App& command, const std::string& option, std::vector<Value>& values,
@@ -36,9 +58,9 @@ CLI::Option* add_list(CLI::App& command, const std::string& option, std::vector<
   return add_words(command, option, help, store)->delimiter(',')->type_name("LIST");
 }
 
-/// An empty name, as from an unset shell variable, must not pass for an absent one.
-inline CLI::Option* add_file(CLI::App& command, const std::string& option, std::string& path,
-                             const std::string& standard_stream, const std::string& help) {
+/// One path or several. An empty one, as from an unset shell variable, must not pass for none.
+CLI::Option* add_file(CLI::App& command, const std::string& option, auto& path,
+                      const std::string& standard_stream, const std::string& help) {
   const auto to_path = [standard_stream](const std::string& word) {
     if (word.empty()) throw CLI::ValidationError("the file name is empty");
     return word == "-" ? standard_stream : word;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the commands print, as text or as JSON.
+// The words and figures that the commands print.
 
 #include <cstdio>
 #include <map>
@@ -8,10 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <tesela/machine.hpp>
+#include <tesela/solve.hpp>
 
 #include "perf/bench/bench.hpp"
-#include "perf/cli/solve.hpp"
 
 namespace tesela::cli {
 
@@ -49,8 +48,6 @@ inline double gflops(double flops, double seconds) {
   return seconds > 0 ? flops / seconds / 1e9 : 0;
 }
 
-constexpr const char* gpu_kernels = "cuBLAS and cuSOLVER";
-
 /// Throws if it cannot.
 void print_text(const std::string& text, std::FILE* stream);
 
@@ -58,12 +55,5 @@ std::string labelled(std::string_view label, std::string_view text);
 std::string duration(double seconds);
 /// With two decimals, or as many as show a tiny one.
 std::string ratio_text(double ratio);
-std::string info_text(const Machine& machine);
-std::string solve_text(const SolveReport& report);
-std::string cg_text(const SolveReport& report, const CgSolveReport& cg);
-
-std::string info_json(const Machine& machine);
-std::string solve_json(const SolveReport& report);
-std::string cg_json(const SolveReport& report, const CgSolveReport& cg);
 
 }  // namespace tesela::cli

@@ -13,7 +13,8 @@ target_include_directories(tesela_gnn PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(files.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # All of training but the gradients.
-tesela_layer(tesela_training cases.cpp comparison.cpp graphs.cpp lessons.cpp trainer.cpp)
+tesela_layer(tesela_training cases.cpp comparison.cpp graphs.cpp lessons.cpp standings.cpp
+  trainer.cpp)
 target_link_libraries(tesela_training PUBLIC tesela_gnn tesela_bench PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(tesela_training PRIVATE -O1)
 target_compile_definitions(tesela_training PRIVATE TESELA_TORCH_MODULE="libtesela_torch.so")

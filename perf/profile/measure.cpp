@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "interfaces/io/memory.hpp"
+#include "perf/profile/files.hpp"
 #include "perf/profile/parts.hpp"
 
 namespace tesela::profile {
@@ -91,6 +92,23 @@ Measurement measure_machine(double seconds,
     weight_left -= part.weight;
   }
   return result;
+}
+
+std::optional<std::filesystem::path> stored_profile_of_this_machine() {
+  const std::string name = default_name(describe_devices(machine()));
+  std::vector<std::filesystem::path> files = stored_files();
+  // One that was not renamed, and so perhaps edited, comes first.
+  std::ranges::stable_partition(
+      files, [&](const auto& file) { return file.filename() == file_name(name); });
+  for (const std::filesystem::path& file : files) {
+    try {
+      if (default_name(read_profile(file).devices) == name) return file;
+    } catch (const Error&) {
+      // The folder holds clusters too.
+      if (file.filename() == file_name(name)) throw;
+    }
+  }
+  return {};
 }
 
 }  // namespace tesela::profile

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,5 +20,8 @@ struct Measurement {
 /// `announce` is told each part before it starts.
 Measurement measure_machine(double seconds,
                             const std::function<void(const std::string&)>& announce);
+
+/// A file in the folder of profiles that has those devices, whatever its name.
+std::optional<std::filesystem::path> stored_profile_of_this_machine();
 
 }  // namespace tesela::profile

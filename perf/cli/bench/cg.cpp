@@ -128,13 +128,15 @@ public:
                         {"residual", point.residual},
                         {"right", point.right}});
     }
-    return dump({{"version", 1},
-                 {"contrast", options_.contrast},
-                 {"ranks", grid_.size()},
-                 {"rounds", options_.rounds},
-                 {"triad_bytes_per_second", bandwidth_ ? Json(bandwidth_->triad) : Json()},
-                 {"update_bytes_per_second", bandwidth_ ? Json(bandwidth_->update) : Json()},
-                 {"points", points}});
+    return dump(
+        json_report("tesela-bench-cg",
+                    {{"version", 1},
+                     {"contrast", options_.contrast},
+                     {"ranks", grid_.size()},
+                     {"rounds", options_.rounds},
+                     {"triad_bytes_per_second", bandwidth_ ? Json(bandwidth_->triad) : Json()},
+                     {"update_bytes_per_second", bandwidth_ ? Json(bandwidth_->update) : Json()},
+                     {"points", points}}));
   }
 
 private:

@@ -38,14 +38,8 @@ auto one(Read read) {
 }
 
 void add_problem_axes(CLI::App& command, bench::Sweep& sweep) {
-  Words names{"all"};
-  for (const auto& more : {bench::routine_names(), bench::routine_aliases()}) {
-    names.insert(names.end(), more.begin(), more.end());
-  }
-  command.add_option("routine", sweep.routines, "Routines to time")
-      ->required()
-      ->delimiter(',')
-      ->check(CLI::IsMember(names));
+  take_routines(*command.add_option("routine", sweep.routines, "all, or some of")->delimiter(','),
+                {"all"});
   add_list(command, "--n", sweep.sizes, counts_from(1),
            "Orders of the matrices, or their shorter sides")
       ->required()
@@ -117,9 +111,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, const Words& words) {
   command.add_flag("--no-nvidia", sweep.without_nvidia, "Leave out cuSOLVER and cuBLAS");
   command.add_flag("--no-gemm", sweep.without_gemm,
                    "Leave out the reference gemm, and the share of its rate");
-  add_words(command, "--repeat", "Timed rounds after the warm-up (default: 5)",
-            [&sweep](const Words& counts) { sweep.rounds = read_count(counts.back(), 1); })
-      ->type_name("N");
+  add_count(command, "--repeat", sweep.rounds, 1, "Timed rounds after the warm-up (default: 5)");
   add_words(command, "-o,--output", "Write a .csv, .json or .html file; may be repeated",
             [&options](const Words& paths) {
               for (const std::string& path : paths) format_for(path);

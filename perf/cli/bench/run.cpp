@@ -13,6 +13,7 @@
 #include "perf/cli/bench/formats.hpp"
 #include "perf/cli/bench/table.hpp"
 #include "perf/cli/bench/tuning.hpp"
+#include "perf/cli/outputs.hpp"
 #include "perf/cli/report.hpp"
 
 namespace tesela::cli {
@@ -81,9 +82,7 @@ private:
   using Clock = std::chrono::steady_clock;
 
   static void write(const std::string& path, const BenchReport& report) {
-    io::OutputFile file(path);
-    file.write(format_for(path)(report));
-    file.commit();
+    write_file(path, format_for(path)(report));
   }
 
   std::vector<std::string> paths_;

@@ -23,7 +23,7 @@ tbody + tbody, thead + tbody { border-top: 1px solid #ddd }
 .track b { position: absolute; top: 0; bottom: 0; border-left: 1px solid #555 }
 .track i { display: block; height: 12px; background: #0072b2 } .loss i { background: #b3261e }
 .legend span { display: inline-block; margin-right: 1.2em; font-size: 13px }
-.chart { width: 560px; max-width: 100%; margin-right: 20px; font-size: 12px; fill: #444 }
+.chart { width: 540px; max-width: 100%; margin-right: 20px; font-size: 12px; fill: #444 }
 .rule { stroke: #e2e2e2 } circle { fill: currentColor }
 .line { fill: none; stroke: currentColor; stroke-width: 2 }
 .whisker { stroke: currentColor; stroke-dasharray: none }

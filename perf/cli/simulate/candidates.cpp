@@ -44,12 +44,9 @@ Json Candidates::rank(const Judge& judge) const {
 }
 
 std::string Candidates::json(const Json& ranking, const Json& more) const {
-  Json report{{"format", "tesela-choice"},
-              {"format_version", 1},
-              {"by", by_energy_ ? "energy" : "time"},
-              {"machines", ranking}};
+  Json report{{"by", by_energy_ ? "energy" : "time"}, {"machines", ranking}};
   report.update(more);
-  return dump(report);
+  return dump(json_report("tesela-choice", report));
 }
 
 std::string ranking_text(const Json& ranking, const std::vector<std::string>& headings,

@@ -6,6 +6,7 @@
 #include "perf/cli/report.hpp"
 #include "perf/cli/simulate/candidates.hpp"
 #include "perf/profile/files.hpp"
+#include "perf/profile/measure.hpp"
 #include "perf/profile/parts.hpp"
 #include "perf/profile/program/projection.hpp"
 #include "perf/simulator/machines/cluster.hpp"
@@ -21,6 +22,10 @@ profile::LoopRates base_rates(const std::string& name) {
     if (!name.empty()) return profile::LoopRates(profile::read_profile(profile::find_file(name)));
   } catch (const Error& error) {
     throw Error(fmt::format("--base: {}", error.what()));
+  }
+  if (const auto stored = profile::stored_profile_of_this_machine()) {
+    const profile::Profile here = profile::read_profile(*stored);
+    if (!here.loops.empty()) return profile::LoopRates(here);
   }
   fmt::print(stderr, "tesela choose: timing this machine's loops\n");
   profile::Profile here;

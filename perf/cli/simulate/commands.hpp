@@ -1,6 +1,6 @@
 #pragma once
 
-// `tesela graph`, `simulate` and `choose`. Each returns what it has to print.
+// `tesela graph`, `simulate` and `choose`.
 
 #include <optional>
 #include <string>
@@ -55,13 +55,10 @@ CLI::App* add_choose(CLI::App& app, ChooseOptions& options);
 
 /// The graphs as one queue of jobs, on the machine.
 simulator::Problem load_problem(const SimulateOptions& options);
-/// Throws unless each output can be written, over no other file of the command. Returns whether one
-/// goes to standard output.
-bool check_outputs(std::vector<std::string> inputs, const std::vector<std::string>& outputs,
-                   bool json);
 
-std::string run_graph(const GraphOptions& options, bool json);
-std::string run_simulate(const SimulateOptions& options, bool json);
+void run_graph(const GraphOptions& options, bool json);
+void run_simulate(const SimulateOptions& given, bool json);
+/// Returns what to print.
 std::string run_choose(const ChooseOptions& options, bool json);
 
 }  // namespace tesela::cli

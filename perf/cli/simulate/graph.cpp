@@ -6,9 +6,10 @@
 #include <cmath>
 
 #include "interfaces/io/memory.hpp"
-#include "interfaces/io/output_file.hpp"
 #include "perf/bench/routine.hpp"
 #include "perf/cli/json.hpp"
+#include "perf/cli/outputs.hpp"
+#include "perf/cli/report.hpp"
 #include "perf/cli/simulate/commands.hpp"
 #include "perf/cli/simulate/record.hpp"
 #include "perf/profile/files.hpp"
@@ -48,10 +49,7 @@ bench::Arrays describe_operands(const bench::Problem& problem, const bench::Rout
 /// Runs `use` on the routine and its operands while a graph is recorded.
 Graph with_operands(const bench::Problem& problem, const Machine& machine, const auto& use) {
   const bench::Routine routine = bench::declare_routine(problem);
-  if (!can_be_recorded(problem)) {
-    throw Error(problem.routine.text() +
-                " decides on values, and cannot be recorded: try posv, gesv or gels");
-  }
+  require_recordable(problem);
   if (ranks_of(problem) > most_ranks)
     throw Error(fmt::format("a graph may have at most {} ranks", most_ranks));
   configure(problem.settings);
@@ -76,6 +74,12 @@ Machine planned_machine(const GraphOptions& options) {
 
 }  // namespace
 
+void require_recordable(const bench::Problem& problem) {
+  if (can_be_recorded(problem)) return;
+  throw UsageError(problem.routine.text() +
+                   " decides on values, and cannot be recorded: try posv, gesv or gels");
+}
+
 double graph_size(const bench::Problem& problem, const Machine& machine) {
   double size = 0;
   with_operands(problem, machine, [&](const bench::Routine& routine, const bench::Arrays& arrays) {
@@ -83,10 +87,9 @@ double graph_size(const bench::Problem& problem, const Machine& machine) {
     const TileShape tile =
         problem.settings.tile.value_or(TileShape{first.rows.block, first.cols.block});
     const auto cols = static_cast<double>(tile.cols);
-    // Left to itself, a GPU takes a rank's whole block column.
-    const bool tall = !problem.settings.tile && !machine.gpus.empty();
-    const auto rows =
-        static_cast<double>(tall ? first.rows.extent / first.rows.ranks + 1 : tile.rows);
+    // Left to itself, a GPU takes a whole block column, unless ranks share it.
+    const bool tall = !problem.settings.tile && !machine.gpus.empty() && first.rows.ranks == 1;
+    const auto rows = static_cast<double>(tall ? first.rows.extent : tile.rows);
     size = routine.flops / (2 * rows * cols * cols);
     for (const bench::Operand& operand : routine.operands) {
       size += std::ceil(static_cast<double>(operand.rows) / rows) *
@@ -110,10 +113,8 @@ simulator::TaskGraph record_call(const bench::Problem& problem, const Machine& m
       [](const bench::Routine& routine, const bench::Arrays& arrays) { routine.tesela(arrays); }));
 }
 
-std::string run_graph(const GraphOptions& options, bool json) {
-  const bool on_stdout = io::takes_standard_output(options.output);
-  if (json && on_stdout) throw Error("--json and -o cannot share standard output");
-  if (!options.output.empty()) io::require_writable(options.output);
+void run_graph(const GraphOptions& options, bool json) {
+  std::FILE* const stream = check_outputs({options.machine}, {options.output}, json);
   bench::Problem problem = options.problem;
   const Machine planned = planned_machine(options);
   if (!problem.settings.tile) problem.settings.tile = settings().tile;
@@ -128,17 +129,15 @@ std::string run_graph(const GraphOptions& options, bool json) {
     flops += graph.kinds[task.kind].flops.value_or(0);
   }
   const std::size_t edges = graph.parents.offset(simulator::count(graph.tasks));
-  if (json) {
-    return dump({{"tasks", graph.tasks.size()},
-                 {"edges", edges},
-                 {"flops", flops},
-                 {"ranks", graph.ranks()},
-                 {"kernels", kernels}});
-  }
+  const Json report{{"tasks", graph.tasks.size()},
+                    {"edges", edges},
+                    {"flops", flops},
+                    {"ranks", graph.ranks()},
+                    {"kernels", kernels}};
   std::string text =
       fmt::format("{} tasks, {} edges, {:.4g} flops\n", graph.tasks.size(), edges, flops);
   for (const auto& [kernel, tasks] : kernels) text += fmt::format("{:>10} {}\n", tasks, kernel);
-  return on_stdout ? "" : text;
+  print_text(json ? dump(json_report("tesela-graph-summary", report)) : text, stream);
 }
 
 }  // namespace tesela::cli

@@ -1,7 +1,5 @@
 #include "interfaces/io/fields.hpp"
-#include "perf/bench/routine.hpp"
-#include "perf/cli/option_kinds.hpp"
-#include "perf/cli/report.hpp"
+#include "perf/cli/named_options.hpp"
 #include "perf/cli/simulate/commands.hpp"
 #include "perf/cli/train/train.hpp"
 #include "perf/cli/words.hpp"
@@ -12,44 +10,9 @@ namespace {
 
 constexpr double huge = 1e30;
 
-template <class Value, class Read>
-CLI::Option* add_value(CLI::App& command, const std::string& option, Value& value, Read read,
-                       const std::string& help) {
-  return add_words(command, option, help,
-                   [&value, read](const Words& words) { value = read(words.back()); });
-}
-
-template <class Value>
-CLI::Option* add_count(CLI::App& command, const std::string& option, Value& value, int least,
-                       const std::string& help) {
-  const auto read = [least](const std::string& word) { return read_count(word, least); };
-  return add_value(command, option, value, read, help)->type_name("N");
-}
-
-template <class Value>
-CLI::Option* add_number(CLI::App& command, const std::string& option, Value& value, double least,
-                        double most, const std::string& help) {
-  const auto read = [=](const std::string& word) { return read_number(word, least, most); };
-  return add_value(command, option, value, read, help)->type_name("NUMBER");
-}
-
-template <class Value>
-void add_name(CLI::App& command, const std::string& option, Value& value, const Names<Value>& names,
-              const std::string& help) {
-  const auto read = [&names](const std::string& word) { return value_of(names, word); };
-  add_value(command, option, value, read, help)
-      ->type_name("NAME")
-      ->transform(CLI::IsMember(names, CLI::ignore_case));
-}
-
 void add_call(CLI::App& command, bench::Problem& problem) {
-  Words names = bench::routine_names();
-  for (const std::string& alias : bench::routine_aliases()) names.push_back(alias);
   const auto read = [](const std::string& word) { return bench::Name(word); };
-  add_value(command, "routine", problem.routine, read, "As tesela bench calls it")
-      ->required()
-      ->expected(1)
-      ->check(CLI::IsMember(names));
+  take_routines(*add_value(command, "routine", problem.routine, read, "One of")->expected(1));
   add_count(command, "--n", problem.n, 1, "The matrix's order, or its shorter side")->required();
   add_number(command, "--aspect", problem.aspect, 1e-6, 1e6,
              "Rows over columns, where the routine takes any shape");
@@ -61,7 +24,8 @@ void add_call(CLI::App& command, bench::Problem& problem) {
             "GPUs that each rank must use (default: those that pay)");
 }
 
-TileShape read_tile(const std::string& word) {
+std::optional<TileShape> read_tile(const std::string& word) {
+  if (word == "auto") return {};
   const std::vector<TileShape> tiles = read_tiles(word);
   if (tiles.size() != 1) throw Error("a graph has one tile, not a range");
   return tiles[0];
@@ -98,16 +62,16 @@ void add_recipe(CLI::App& command, TrainOptions& options) {
   add_size("--cases", recipe.cases, 1, "Graphs and machines to generate")->excludes("graph");
 }
 
-void add_platform(CLI::App& command, SimulateOptions& options) {
+void add_platform(CLI::App& command, SimulateOptions& options, const std::string& otherwise) {
   CLI::Option* machine = add_file(command, "--machine", options.machine, "/dev/stdin",
-                                  "A profile or a cluster, by path or name");
-  add_count(command, "--threads", options.share.threads, 1, "Cores of each rank (default: all)")
-      ->needs(machine);
-  add_count(command, "--gpus", options.share.gpus, 0, "GPUs of each rank (default: all)")
-      ->needs(machine);
+                                  "A profile or a cluster, by path or name" + otherwise);
+  CLI::Option* threads = add_count(command, "--threads", options.share.threads, 1,
+                                   "Cores of each rank (default: all)");
+  CLI::Option* gpus =
+      add_count(command, "--gpus", options.share.gpus, 0, "GPUs of each rank (default: all)");
   CLI::Option* workers = add_count(command, "--workers", options.workers, 1,
                                    "Identical workers and free communication")
-                             ->excludes(machine);
+                             ->excludes(machine, threads, gpus);
   add_number(command, "--bandwidth", options.bandwidth, 1 / huge, huge,
              "Between any two of those workers, in bytes for each unit of time")
       ->needs(workers);
@@ -124,7 +88,7 @@ CLI::App* add_graph(CLI::App& app, GraphOptions& options) {
   bench::Problem& problem = options.problem;
   add_call(command, problem);
   add_value(command, "--tile", problem.settings.tile, read_tile,
-            "As TESELA_TILE, such as 256 or 4096x512 (default: Tesela's choice)")
+            "As TESELA_TILE, such as 256 or 4096x512 (default: auto)")
       ->type_name("TILE");
   CLI::Option* grid =
       add_value(command, "--grid", problem.grid, read_grid, "Of MPI ranks, such as 2x3")
@@ -142,19 +106,16 @@ CLI::App* add_graph(CLI::App& app, GraphOptions& options) {
 
 CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   CLI::App& command = *app.add_subcommand("simulate", "Compare schedulers on a task graph");
-  command
-      .add_option("graph", options.graphs,
-                  "Tesela's graph or trace, tasks.rec, DOT, STG, WfFormat or DAX; several are a "
-                  "queue of jobs")
-      ->type_name("FILE")
-      ->required()
-      ->transform([](const std::string& word) { return word == "-" ? "/dev/stdin" : word; });
+  add_file(command, "graph", options.graphs, "/dev/stdin",
+           "Tesela's graph or trace, tasks.rec, DOT, STG, WfFormat or DAX; several are a "
+           "queue of jobs")
+      ->required();
   const auto read_time = [](const std::string& word) {
     return std::vector{read_number(word, 0, huge)};
   };
   add_list(command, "--arrivals", options.arrivals, read_time,
            "When each graph arrives (default: all at 0)");
-  add_platform(command, options);
+  add_platform(command, options, " (default: the stored profile of this machine)");
   static const Words names = [] {
     Words all = simulator::scheduler_names();
     all.emplace_back(learn::scheduler_name);
@@ -179,8 +140,6 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   add_file(command, "--perfetto", options.perfetto, "/dev/stdout",
            "Write a trace that Perfetto opens");
   command.callback([&options] {
-    if (options.machine.empty() && options.workers == 0)
-      throw CLI::RequiredError("--machine or --workers");
     if (!options.arrivals.empty() && options.arrivals.size() != options.graphs.size())
       throw CLI::ValidationError("--arrivals", "it needs one time for each graph");
     const bool sets_gnn = !options.model.empty() || options.samples;
@@ -191,7 +150,7 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
       throw CLI::ValidationError("--schedule and --perfetto take one scheduler");
   });
   return command.footer(
-      "Examples:\n  tesela simulate g.json --machine node.json --gantt g.html\n"
+      "Examples:\n  tesela simulate g.json --gantt g.html\n"
       "  tesela simulate workflow.dax --workers 8 --scheduler heft,etf,lws\n"
       "  tesela simulate a.json b.json --arrivals 0,2.5 --machine h100-node --scheduler dmdas");
 }
@@ -199,9 +158,9 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
 CLI::App* add_train(CLI::App& app, TrainOptions& options) {
   CLI::App& command = *app.add_subcommand("train", "Train a graph neural network to schedule");
   SimulateOptions& own = options.own;
-  command.add_option("graph", own.graphs, "Your own graphs to train on (default: generated ones)")
-      ->type_name("FILE");
-  add_platform(command, own);
+  add_file(command, "graph", own.graphs, "/dev/stdin",
+           "Your own graphs to train on (default: generated ones)");
+  add_platform(command, own, "");
   add_recipe(command, options);
   add_count(command, "--held-out", options.held_out, 0,
             "Held-out cases to compare on (default: 315)")
@@ -212,7 +171,9 @@ CLI::App* add_train(CLI::App& app, TrainOptions& options) {
            "Saved after each round (default: the model's name with .checkpoint)");
   command.add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one");
   command.callback([&options, &own] {
-    if (own.graphs.empty() != (own.machine.empty() && own.workers == 0))
+    const bool has_platform = !own.machine.empty() || own.workers > 0;
+    if (own.graphs.empty() == has_platform ||
+        (!has_platform && (own.share.threads || own.share.gpus)))
       throw CLI::ValidationError("your own graphs and --machine or --workers go together");
     const learn::Recipe& recipe = options.recipe;
     if (std::max({recipe.imitation_rounds, recipe.search_rounds, recipe.cases,
@@ -230,14 +191,15 @@ CLI::App* add_choose(CLI::App& app, ChooseOptions& options) {
   CLI::App& command =
       *app.add_subcommand("choose", "Rank profiled machines for a routine or a program");
   if (options.command.empty()) add_call(command, options.problem);
-  add_file(command, "--base", options.base, "/dev/stdin",
-           "For -- COMMAND: this machine's profile (default: time its loops first)")
+  add_file(
+      command, "--base", options.base, "/dev/stdin",
+      "For -- COMMAND: this machine's profile (default: the stored one, or else time its loops)")
       ->check([&options](const std::string& /*word*/) {
         return options.command.empty() ? "it goes with -- COMMAND" : "";
       });
-  add_words(command, "--machine", "A profile or a cluster; may be repeated (default: all stored)",
-            [&options](const Words& names) { options.machines = names; })
-      ->type_name("FILE");
+  add_file(command, "--machine", options.machines, "/dev/stdin",
+           "A profile or a cluster; may be repeated (default: all stored)")
+      ->allow_extra_args(false);
   static const Names<bool> goals{{"time", false}, {"energy", true}};
   add_name(command, "--by", options.by_energy, goals, "What to minimise (default: time)");
   return command.footer(

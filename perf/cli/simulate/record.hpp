@@ -10,6 +10,8 @@ inline int ranks_of(const bench::Problem& problem) {
   return problem.grid ? problem.grid->rows * problem.grid->cols : 1;
 }
 
+void require_recordable(const bench::Problem& problem);
+
 /// Roughly, and without recording it: how many tile products the call's graph holds.
 double graph_size(const bench::Problem& problem, const Machine& machine);
 

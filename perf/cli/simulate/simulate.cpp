@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "interfaces/io/output_file.hpp"
 #include "perf/cli/json.hpp"
 #include "perf/cli/output/columns.hpp"
 #include "perf/cli/output/html.hpp"
+#include "perf/cli/outputs.hpp"
+#include "perf/cli/report.hpp"
 #include "perf/cli/simulate/commands.hpp"
 #include "perf/cli/simulate/timelines.hpp"
 #include "perf/learn/files.hpp"
 #include "perf/learn/gnn.hpp"
+#include "perf/profile/measure.hpp"
 
 namespace tesela::cli {
 namespace {
@@ -67,26 +67,27 @@ std::string comparison(const Json& results, const Bounds& bounds) {
   return columns(rows);
 }
 
-}  // namespace
-
-bool check_outputs(std::vector<std::string> inputs, const std::vector<std::string>& outputs,
-                   bool json) {
-  std::vector<std::string> taken = std::move(inputs);
-  int on_stdout = 0;
-  for (const std::string& path : outputs) {
-    if (path.empty() || path == "/dev/null") continue;
-    io::require_writable(path);
-    on_stdout += io::is_standard_output(path) ? 1 : 0;
-    for (const std::string& other : taken) {
-      std::error_code absent;
-      if (other == path || std::filesystem::equivalent(other, path, absent))
-        throw Error(path + " would be written over another file of this command");
-    }
-    taken.push_back(path);
+/// With this machine's stored profile, if they name no other.
+SimulateOptions with_platform(SimulateOptions options) {
+  if (!options.machine.empty() || options.workers > 0) return options;
+  const auto stored = profile::stored_profile_of_this_machine();
+  if (!stored) {
+    throw UsageError(
+        "this machine has no stored profile: run tesela profile, or give --machine or --workers");
   }
-  if (json && on_stdout > 0) throw Error("--json and a file cannot share standard output");
-  return on_stdout > 0;
+  options.machine = *stored;
+  return options;
 }
+
+/// A graph that was recorded for cores alone keeps to them under `priority`.
+bool leaves_gpus_idle(const Problem& problem) {
+  const auto has_gpus = [](const simulator::Node& node) { return !node.gpus.empty(); };
+  const auto on_gpu = [](const simulator::Task& task) { return task.gpu != simulator::none; };
+  return problem.graph().is_recorded() && std::ranges::any_of(problem.platform().nodes, has_gpus) &&
+         std::ranges::none_of(problem.graph().tasks, on_gpu);
+}
+
+}  // namespace
 
 Problem load_problem(const SimulateOptions& options) {
   std::vector<simulator::TaskGraph> graphs;
@@ -109,10 +110,11 @@ Problem load_problem(const SimulateOptions& options) {
   return {std::move(graph), std::move(platform), options.conditions};
 }
 
-std::string run_simulate(const SimulateOptions& options, bool json) {
+void run_simulate(const SimulateOptions& given, bool json) {
+  const SimulateOptions options = with_platform(given);
   std::vector<std::string> inputs = options.graphs;
   inputs.insert(inputs.end(), {options.machine, options.model});
-  const bool on_stdout =
+  std::FILE* const stream =
       check_outputs(inputs, {options.schedule, options.gantt, options.perfetto}, json);
   const bool learns = std::ranges::count(options.schedulers, learn::scheduler_name) > 0;
   const learn::Model model = learns ? learn::read_model(options.model) : learn::Model();
@@ -122,6 +124,11 @@ std::string run_simulate(const SimulateOptions& options, bool json) {
   if (schedulers.empty()) {
     const bool as_run = !options.machine.empty() && problem.graph().is_recorded();
     schedulers.emplace_back(as_run ? "priority" : "heft");
+  }
+  if (std::ranges::count(schedulers, "priority") > 0 && leaves_gpus_idle(problem)) {
+    fmt::print(stderr,
+               "tesela simulate: the graph was recorded with no task on a GPU, so priority uses "
+               "none. To plan for this machine, give tesela graph the same --machine.\n");
   }
 
   Json results = Json::array();
@@ -137,18 +144,12 @@ std::string run_simulate(const SimulateOptions& options, bool json) {
   }
   const std::string text = overview(problem, bounds) + '\n' + comparison(results, bounds);
   if (!options.gantt.empty()) {
-    io::OutputFile page(options.gantt);
-    page.write(html_page(
-        "Simulated schedules",
-        fmt::format("<pre>{}</pre>\n{}", escape_html(text), gantt_charts(problem, charted)),
-        gantt_style));
-    page.commit();
+    write_file(options.gantt, html_page("Simulated schedules",
+                                        fmt::format("<pre>{}</pre>\n{}", escape_html(text),
+                                                    gantt_charts(problem, charted)),
+                                        gantt_style));
   }
-  if (!json) return on_stdout ? "" : text;
-
-  Json report{{"format", "tesela-simulation"},
-              {"format_version", 1},
-              {"machine", problem.platform().name},
+  Json report{{"machine", problem.platform().name},
               {"workers", problem.workers()},
               {"unit", unit_of(problem)},
               {"tasks", problem.tasks()},
@@ -157,7 +158,7 @@ std::string run_simulate(const SimulateOptions& options, bool json) {
               {"lower_bound", bounds.lower_bound}};
   if (results.size() == 1) report.update(results[0]);
   report["schedulers"] = results;
-  return dump(report);
+  print_text(json ? dump(json_report("tesela-simulation", report)) : text, stream);
 }
 
 }  // namespace tesela::cli

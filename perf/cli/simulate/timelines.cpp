@@ -115,10 +115,13 @@ std::string gantt_chart(const Problem& problem, const Schedule& schedule, const 
   std::string svg;
   const double step = tick_step(horizon);
   for (int tick = 0; tick * step <= horizon; ++tick) {
-    svg += fmt::format(
-        R"(<path class="rule" d="M{0:.2f} 0V{1}"/><text x="{0:.2f}" y="{2}" text-anchor="middle">{3:.4g} {4}</text>)",
-        chart_width * tick * step / horizon, height, height + 14, tick * step,
-        escape_html(unit_of(problem)));
+    const double x = chart_width * tick * step / horizon;
+    svg += fmt::format(R"(<path class="rule" d="M{:.2f} 0V{}"/>)", x, height);
+    // Above too, since a chart may be taller than the window.
+    for (const int y : {-6, height + 14}) {
+      svg += fmt::format(R"(<text x="{:.2f}" y="{}" text-anchor="middle">{:.4g} {}</text>)", x, y,
+                         tick * step, escape_html(unit_of(problem)));
+    }
   }
   auto lane = lanes.begin();
   for (Id row = 0; row < shown; ++row, ++lane) {
@@ -129,9 +132,9 @@ std::string gantt_chart(const Problem& problem, const Schedule& schedule, const 
         lane_bars(problem, schedule, palette, std::move(lane->second), grain, horizon));
   }
   std::string html = fmt::format(
-      R"(<svg class="gantt" viewBox="{} 0 {} {}" role="img" aria-label="Gantt chart">{}</svg>)"
+      R"(<svg class="gantt" viewBox="{} -20 {} {}" role="img" aria-label="Gantt chart">{}</svg>)"
       "\n",
-      -label_width, chart_width + 1.5 * label_width, height + 20, svg);
+      -label_width, chart_width + 1.5 * label_width, height + 40, svg);
   if (shown == problem.workers()) return html;
   return html +
          paragraph("note", fmt::format("It shows {} of the {} workers; {} had no work.", shown,
@@ -186,13 +189,18 @@ void write_perfetto(const Problem& problem, const Schedule& schedule, const std:
 }
 
 std::string gantt_charts(const Problem& problem, const std::vector<NamedSchedule>& schedules) {
-  double horizon = 0;
-  for (const auto& [name, schedule] : schedules) horizon = std::max(horizon, schedule.makespan);
   const Palette palette(problem, schedules.front().second);
   std::string html = palette.legend();
-  for (const auto& [name, schedule] : schedules)
-    html += fmt::format("<h2>{}</h2>\n{}", name,
+  for (const auto& [name, schedule] : schedules) {
+    // Charts share an axis, unless that would squeeze one out of sight.
+    double horizon = 0;
+    for (const auto& [other, rival] : schedules) {
+      if (rival.makespan <= 4 * schedule.makespan) horizon = std::max(horizon, rival.makespan);
+    }
+    html += fmt::format("<h2>{}: {:.4g} {}</h2>\n{}", name, schedule.makespan,
+                        escape_html(unit_of(problem)),
                         gantt_chart(problem, schedule, palette, horizon > 0 ? horizon : 1));
+  }
   return html;
 }
 

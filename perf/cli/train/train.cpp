@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "interfaces/io/output_file.hpp"
-#include "perf/cli/train/standings.hpp"
+#include "perf/cli/outputs.hpp"
+#include "perf/cli/report.hpp"
+#include "perf/cli/train/report.hpp"
 #include "perf/learn/trainer.hpp"
 
 namespace tesela::cli {
@@ -147,12 +149,13 @@ std::string checkpoint_path(const TrainOptions& options) {
 
 }  // namespace
 
-std::string run_train(const TrainOptions& options, bool json) {
+void run_train(const TrainOptions& options, bool json) {
   const std::string checkpoint = checkpoint_path(options);
-  if (options.resume && checkpoint.empty()) throw Error("--resume needs --checkpoint");
+  if (options.resume && checkpoint.empty()) throw UsageError("--resume needs --checkpoint");
   std::vector<std::string> inputs = options.own.graphs;
   inputs.insert(inputs.end(), {options.own.machine, options.from});
-  const bool on_stdout = check_outputs(inputs, {options.output, options.report, checkpoint}, json);
+  std::FILE* const stream =
+      check_outputs(inputs, {options.output, options.report, checkpoint}, json);
 
   std::vector<Case> cases = own_cases(options.own);
   Course course(options, cases, checkpoint);
@@ -174,13 +177,8 @@ std::string run_train(const TrainOptions& options, bool json) {
     if (done % 20 == 0 || done == count(cases))
       fmt::print(stderr, "compared on {} of {} cases\n", done, cases.size());
   });
-  if (!options.report.empty()) {
-    io::OutputFile page(options.report);
-    page.write(training_page(training));
-    page.commit();
-  }
-  if (json) return training_json(training);
-  return on_stdout ? "" : training_text(training);
+  if (!options.report.empty()) write_file(options.report, training_page(training));
+  print_text(json ? training_json(training) : training_text(training), stream);
 }
 
 }  // namespace tesela::cli

@@ -22,7 +22,6 @@ struct TrainOptions {
 
 CLI::App* add_train(CLI::App& app, TrainOptions& options);
 
-/// Returns what it has to print.
-std::string run_train(const TrainOptions& options, bool json);
+void run_train(const TrainOptions& options, bool json);
 
 }  // namespace tesela::cli

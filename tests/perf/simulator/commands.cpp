@@ -120,6 +120,13 @@ BOOST_AUTO_TEST_CASE(names_stay_text_in_every_output) {
   BOOST_TEST(trace.number("/traceEvents/1/dur") == 4000);
 }
 
+BOOST_AUTO_TEST_CASE(a_slow_schedule_does_not_squeeze_the_chart_of_a_fast_one) {
+  put("g.json", R"({"format": "tesela-graph", "version": 1, "tasks": [{"costs": [500, 1]}]})");
+  const Outcome outcome = succeed("simulate g.json --workers 2 --scheduler heft,eager --gantt -");
+  CHECK_MENTIONS(outcome.output, "eager: 500");
+  CHECK_MENTIONS(outcome.output.substr(0, outcome.output.find("<h2>eager")), R"(width="1000.00")");
+}
+
 BOOST_AUTO_TEST_CASE(machines_are_ranked_by_time_or_energy) {
   put_node("frugal", 2, "1e10", "1");
   put_node("quick", 4, "2e10", "10");
@@ -132,12 +139,38 @@ BOOST_AUTO_TEST_CASE(machines_are_ranked_by_time_or_energy) {
   BOOST_TEST(by_time.text("/machines/1/machine") == "quick");
   BOOST_TEST(by_time.number("/machines/1/seconds") == 8e9 / 3 / 8e10,
              boost::test_tools::tolerance(0.1));
+  CHECK_MENTIONS(succeed("choose potrf --n 2000 --machine pair.json").output,
+                 "On pair, use a rank on each node of the grid 1x2");
   const Outcome by_energy = succeed(
       "choose potrf --n 2000 --by energy --machine quick.json --machine h100-node --machine "
       "frugal.json --json");
   BOOST_TEST(by_energy.text("/machines/0/machine") == "frugal");
   CHECK_MENTIONS(by_energy.text("/machines/2/left_out"), "power");
   check_fails("choose potrf --n 20000 --machine quick.json", "do not fit");
+}
+
+BOOST_AUTO_TEST_CASE(a_graph_too_large_for_the_usual_blocks_still_gets_all_nodes) {
+  put_node("node", 1, "1e10", "1");
+  std::string node = get("node.json");
+  put("node.json", node.replace(node.find("1e9"), 3, "1e12"));
+  put("four.json",
+      R"({"format": "tesela-cluster", "version": 1, "nodes": [{"profile": "node.json", "count": 4}],
+      "network": {"latency": 0, "bandwidth": 1e12, "source": "data sheet"}})");
+  const Outcome outcome = succeed("choose potrf --n 300000 --machine four.json --json");
+  const double on_one_node = 9e15 / 1e10;
+  BOOST_TEST(outcome.number("/machines/0/seconds") < on_one_node / 3);
+}
+
+BOOST_AUTO_TEST_CASE(the_stored_profile_of_this_machine_is_the_default) {
+  const std::string here = "TESELA_PROFILES=. TESELA_THREADS=1";
+  put_node("another", 1, "1e10", "1");
+  succeed("graph potrf --n 2000 --tile auto -o g.json");
+  BOOST_TEST(run("simulate g.json", here).status == 2);
+  succeed("profile --seconds 0.1 --name mine", here);
+  const Outcome outcome = succeed("simulate g.json --json", here);
+  BOOST_TEST(outcome.text("/machine") == "mine");
+  BOOST_TEST(outcome.errors == "");
+  CHECK_MENTIONS(succeed("simulate g.json --machine h100-node").errors, "no task on a GPU");
 }
 
 BOOST_AUTO_TEST_CASE(mistakes_are_named) {
@@ -150,6 +183,8 @@ BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   check_fails("simulate g.stg g.stg --workers 2 --arrivals 1", "each graph");
   check_fails("simulate absent --workers 2", "absent");
   check_fails("graph potrf --n 1000000 --tile 10", "larger --tile");
+  check_fails("graph potrf --n 1000000 --grid 2x2 --block 1000 --machine h100-cluster",
+              "larger --tile");
   check_fails("graph solve --n 1000", "cannot be recorded");
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "perf/cli/json.hpp"
+#include "perf/cli/solve/solve.hpp"
 #include "perf/cli/sparse_words.hpp"
 
 namespace tesela::cli {
@@ -52,22 +53,24 @@ std::string cg_json(const SolveReport& report, const CgSolveReport& cg) {
   for (const std::string& name : column.layout.devices) devices.push_back({{"name", name}});
   Json histories = Json::array();
   for (const CgReport& one : cg.columns) histories.push_back(one.history);
-  return dump({{"method", "cg"},
-               {"rows", report.rows},
-               {"cols", report.cols},
-               {"nrhs", report.nrhs},
-               {"field", "real"},
-               {"nonzeros", cg.entries},
-               {"ranks", report.grid_rows * report.grid_cols},
-               {"devices", devices},
-               {"preconditioner", name_of(preconditioner_names, column.layout.preconditioner)},
-               {"status", name_of(status_names, column.status)},
-               {"message", column.message},
-               {"seconds", cg.setup_seconds + cg.solve_seconds},
-               {"setup_seconds", cg.setup_seconds},
-               {"iterations", all_iterations(cg)},
-               {"residual", column.residual},
-               {"history", histories}});
+  return dump(
+      json_report("tesela-solve",
+                  {{"method", "cg"},
+                   {"rows", report.rows},
+                   {"cols", report.cols},
+                   {"nrhs", report.nrhs},
+                   {"field", "real"},
+                   {"nonzeros", cg.entries},
+                   {"ranks", report.grid_rows * report.grid_cols},
+                   {"devices", devices},
+                   {"preconditioner", name_of(preconditioner_names, column.layout.preconditioner)},
+                   {"status", name_of(status_names, column.status)},
+                   {"message", column.message},
+                   {"seconds", cg.setup_seconds + cg.solve_seconds},
+                   {"setup_seconds", cg.setup_seconds},
+                   {"iterations", all_iterations(cg)},
+                   {"residual", column.residual},
+                   {"history", histories}}));
 }
 
 }  // namespace tesela::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `solve` does with a file's entries before the library takes over.
+// Finds the entry that keeps a file's matrix from being Hermitian.
 
 #include <fmt/core.h>
 
@@ -9,23 +9,9 @@
 #include <string>
 #include <vector>
 
-#include <tesela/matrix.hpp>
-
 #include "interfaces/io/entries.hpp"
 
 namespace tesela::cli {
-
-/// Sets this rank's share of a matrix of zeros.
-template <class T>
-void fill(const io::Entries<T>& source, const Matrix<T>& dense) {
-  const auto& distribution = dense.layout().distribution;
-  const Axis rows = distribution ? distribution->rows : Axis{dense.rows()};
-  const Axis cols = distribution ? distribution->cols : Axis{dense.cols()};
-  source.for_each([&](Index i, Index j, T value) {
-    if (rows.owner(i) != rows.position || cols.owner(j) != cols.position) return;
-    dense.data()[rows.to_local(i) + cols.to_local(j) * dense.ld()] = value;
-  });
-}
 
 inline std::string show(double x) { return fmt::format("{}", x); }
 inline std::string show(std::complex<double> z) {

@@ -1,4 +1,4 @@
-#include "perf/cli/solve_cg.hpp"
+#include "perf/cli/solve/cg.hpp"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,12 @@
-#include "perf/cli/profile.hpp"
+#include "perf/cli/profile/profile.hpp"
 
 #include <fmt/format.h>
 
 #include <filesystem>
 
 #include "interfaces/io/output_file.hpp"
+#include "perf/cli/outputs.hpp"
+#include "perf/cli/report.hpp"
 #include "perf/profile/files.hpp"
 #include "perf/profile/measure.hpp"
 #include "perf/profile/parts.hpp"
@@ -37,18 +39,18 @@ private:
 };
 
 void write(const std::string& path, const std::string& text) {
-  io::OutputFile file(path);
-  file.write(text);
-  file.commit();
+  write_file(path, text);
   fmt::print(stderr, "tesela profile: wrote {}\n", path);
 }
 
-/// Returns what to print.
-std::string store(const Profile& found, const std::string& path, bool json) {
-  std::string text = profile::to_json(found);
-  if (io::takes_standard_output(path)) return text;
-  write(path, text);
-  return json ? text : profile_text(found);
+/// Prints the report too.
+void store(const Profile& found, const std::string& path, bool tunes_library, bool json) {
+  const std::string text = profile::to_json(found);
+  const bool on_stdout = io::takes_standard_output(path);
+  if (!on_stdout) write(path, text);
+  if (tunes_library) write(runtime::tuning_file(), runtime::to_text(profile::tuning_of(found)));
+  if (json || on_stdout) print_text(text, stdout);
+  if (!json) print_text(profile_text(found), on_stdout ? stderr : stdout);
 }
 
 std::string list_stored(bool json) {
@@ -100,13 +102,15 @@ void on_root(const Ranks& ranks, const std::function<void()>& step) {
 
 }  // namespace
 
-std::string run_profile(const ProfileOptions& options, const Ranks& ranks, bool json) {
-  std::string report;
+void run_profile(const ProfileOptions& options, const Ranks& ranks, bool json) {
   if (options.list || !options.show.empty()) {
-    on_root(ranks, [&] { report = options.list ? list_stored(json) : show(options.show, json); });
-    return report;
+    on_root(ranks, [&] {
+      print_text(options.list ? list_stored(json) : show(options.show, json), stdout);
+    });
+    return;
   }
-  if (options.network && ranks.count() == 1) throw Error("--network needs two ranks: use mpirun");
+  if (options.network && ranks.count() == 1)
+    throw UsageError("--network needs two ranks: use mpirun");
 
   const profile::Budget budget(options.seconds);
   const bool imports = !options.models.empty();
@@ -129,13 +133,11 @@ std::string run_profile(const ProfileOptions& options, const Ranks& ranks, bool 
       found.links.push_back(link);
     }
     if (!options.name.empty()) found.name = options.name;
-    report = store(found, destination.value().file_for(found.name), json);
-    if (options.output.empty() && !imports)
-      write(runtime::tuning_file(), runtime::to_text(profile::tuning_of(found)));
+    store(found, destination.value().file_for(found.name), options.output.empty() && !imports,
+          json);
     if (result.failures.empty()) return;
     throw Error(fmt::format("the profile is incomplete. {}", fmt::join(result.failures, "; ")));
   });
-  return report;
 }
 
 }  // namespace tesela::cli

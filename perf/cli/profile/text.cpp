@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "perf/cli/profile.hpp"
+#include "perf/cli/profile/profile.hpp"
 #include "perf/profile/schema.hpp"
 
 namespace tesela::cli {

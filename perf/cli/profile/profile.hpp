@@ -24,9 +24,8 @@ struct ProfileOptions {
 
 CLI::App* add_profile(CLI::App& app, ProfileOptions& options);
 
-/// Returns what to print. If a part of the measurement fails, it stores the rest and then throws.
-/// Collective.
-std::string run_profile(const ProfileOptions& options, const Ranks& ranks, bool json);
+/// If a part of the measurement fails, it stores and prints the rest, and then throws. Collective.
+void run_profile(const ProfileOptions& options, const Ranks& ranks, bool json);
 
 /// The main figures, for people.
 std::string profile_text(const profile::Profile& found);

@@ -1,6 +1,5 @@
-#include <CLI/CLI.hpp>
-
-#include "perf/cli/profile.hpp"
+#include "perf/cli/option_kinds.hpp"
+#include "perf/cli/profile/profile.hpp"
 
 namespace tesela::cli {
 
@@ -16,8 +15,8 @@ CLI::App* add_profile(CLI::App& app, ProfileOptions& options) {
                                  "A file or a folder (default: the folder of profiles)");
   CLI::Option* name =
       add_word("--name", options.name, "TEXT", "Its name (default: the devices' models)");
-  CLI::Option* seconds =
-      add_word("--seconds", options.seconds, "NUMBER", "The time to spend at most (default: 50)");
+  CLI::Option* seconds = add_number(*command, "--seconds", options.seconds, 0.1, 3600,
+                                    "The time to spend at most (default: 50)");
   CLI::Option* network =
       command->add_flag("--network", options.network,
                         "Under mpirun: measure only MPI, and add it to the profile that -o names");
@@ -31,12 +30,8 @@ CLI::App* add_profile(CLI::App& app, ProfileOptions& options) {
   show->excludes(output, name, seconds, models);
   command->add_flag("--list", options.list, "List the folder of profiles")
       ->excludes(output, name, seconds, models, show);
-  command->callback([&options] {
-    const bool in_range = options.seconds >= 0.1 && options.seconds <= 3600;
-    if (!in_range) throw CLI::ValidationError("--seconds", "it must be from 0.1 to 3600");
-  });
   return command->footer(
-      "Examples:\n  tesela profile -o node.json\n"
+      "Examples:\n  tesela profile\n  tesela profile -o node.json\n"
       "  mpirun -n 2 --map-by node tesela profile --network -o node.json\n"
       "  tesela profile --show cluster.json");
 }

@@ -1,13 +1,12 @@
-#include "perf/cli/train/standings.hpp"
+#include "perf/cli/train/report.hpp"
 
 #include <fmt/core.h>
-
-#include <cmath>
 
 #include "perf/cli/json.hpp"
 #include "perf/cli/output/chart.hpp"
 #include "perf/cli/output/columns.hpp"
 #include "perf/cli/output/html.hpp"
+#include "perf/learn/standings.hpp"
 
 namespace tesela::cli {
 namespace {
@@ -15,131 +14,10 @@ namespace {
 using learn::Comparison;
 using learn::Contestant;
 using learn::count;
-using learn::Id;
+using learn::Entry;
+using learn::Group;
+using learn::Standing;
 using Rows = std::vector<std::vector<std::string>>;
-
-/// Some of the cases.
-struct Group {
-  std::string name;
-  std::vector<Id> cases;
-};
-
-/// By the name that `key` gives each case, leaving out those that get none.
-std::vector<Group> groups_by(const Comparison& comparison, const auto& key) {
-  std::vector<Group> groups;
-  for (Id position = 0; position < count(comparison.cases); ++position) {
-    const std::string name = key(comparison.cases[position]);
-    if (name.empty()) continue;
-    auto group = std::ranges::find(groups, name, &Group::name);
-    if (group == groups.end()) group = groups.insert(group, {name, {}});
-    group->cases.push_back(position);
-  }
-  return groups;
-}
-
-std::vector<Group> main_groups(const Comparison& comparison) {
-  return groups_by(comparison, [](const Comparison::Label& label) {
-    return label.unlike ? "unlike workers" : label.machine;
-  });
-}
-
-/// The cases with unlike workers, by machine, by family and by size.
-std::vector<Group> detailed_groups(const Comparison& comparison) {
-  std::vector<Group> groups;
-  const auto add = [&](const std::function<std::string(const Comparison::Label&)>& key) {
-    const auto if_unlike = [&](const Comparison::Label& label) {
-      return label.unlike ? key(label) : "";
-    };
-    for (Group& group : groups_by(comparison, if_unlike)) groups.push_back(std::move(group));
-  };
-  add(&Comparison::Label::machine);
-  add(&Comparison::Label::family);
-  add([](const auto& label) { return label.tasks <= 300 ? "up to 300 tasks" : ""; });
-  add([](const auto& label) { return label.tasks > 300 ? "over 300 tasks" : ""; });
-  return groups;
-}
-
-/// One scheduler: a teacher, or a variant with each of its seeds.
-struct Entry {
-  std::string name;
-  std::vector<const Contestant*> members;
-};
-
-std::vector<Entry> rivals_of(const Comparison& comparison) {
-  std::vector<Entry> entries;
-  entries.reserve(comparison.teachers.size() + 2);
-  for (const Contestant& teacher : comparison.teachers)
-    entries.push_back({teacher.name, {&teacher}});
-  for (const Contestant* other : {&comparison.perturbed, &comparison.untrained})
-    entries.push_back({other->name, {other}});
-  return entries;
-}
-
-std::vector<Entry> networks_of(const Comparison& comparison) {
-  std::vector<Entry> entries;
-  for (const Contestant& network : comparison.networks) {
-    const std::string name = network.name + (network.samples ? "" : ", 1 sample");
-    if (entries.empty() || entries.back().name != name) entries.push_back({name, {}});
-    entries.back().members.push_back(&network);
-  }
-  return entries;
-}
-
-/// The geometric mean of one's makespans over another's.
-double ratio(const Contestant& one, const Contestant& other, const Group& group) {
-  double logs = 0;
-  for (const Id k : group.cases)
-    logs += std::log(one.outcomes[k].makespan / other.outcomes[k].makespan);
-  return std::exp(logs / count(group.cases));
-}
-
-double ratio(const Entry& entry, const Contestant& other, const Group& group) {
-  double product = 1;
-  for (const Contestant* member : entry.members) product *= ratio(*member, other, group);
-  return std::pow(product, 1.0 / count(entry.members));
-}
-
-/// An entry's figures on a group. Makespans are over HEFT's.
-struct Standing {
-  double makespan = 0;
-  double best_seed = learn::never;
-  double worst_seed = 0;
-  double worst_case = 0;
-  double losses = 0;  ///< the share of cases in which some teacher is over 3% shorter
-  double utilisation = 0;
-  double slowdown = 1;      ///< the geometric mean
-  double microseconds = 0;  ///< for each task
-
-  Standing(const Comparison& comparison, const Entry& entry, const Group& group) {
-    const Contestant& heft = comparison.teachers[0];
-    const double share = 1.0 / count(entry.members) / count(group.cases);
-    double tasks = 0;
-    makespan = ratio(entry, heft, group);
-    for (const Contestant* member : entry.members) {
-      best_seed = std::min(best_seed, ratio(*member, heft, group));
-      worst_seed = std::max(worst_seed, ratio(*member, heft, group));
-      for (const Id k : group.cases) {
-        const learn::Outcome& outcome = member->outcomes[k];
-        const auto wins = [&](const Contestant& teacher) {
-          return outcome.makespan > 1.03 * teacher.outcomes[k].makespan;
-        };
-        worst_case = std::max(worst_case, outcome.makespan / heft.outcomes[k].makespan);
-        losses += std::ranges::any_of(comparison.teachers, wins) ? share : 0;
-        utilisation += share * outcome.utilisation;
-        slowdown *= std::pow(outcome.slowdown, share);
-        microseconds += 1e6 * outcome.seconds;
-        tasks += comparison.cases[k].tasks;
-      }
-    }
-    microseconds /= tasks;
-  }
-};
-
-std::vector<Entry> entries_of(const Comparison& comparison) {
-  std::vector<Entry> entries = rivals_of(comparison);
-  for (Entry& entry : networks_of(comparison)) entries.push_back(std::move(entry));
-  return entries;
-}
 
 Rows standings_table(const Comparison& comparison, const Group& group) {
   Rows rows{{"scheduler", "makespan", "over seeds", "worst case", "loses", "utilisation",
@@ -266,9 +144,7 @@ std::string training_text(const Training& training) {
 
 std::string training_json(const Training& training) {
   const Comparison& comparison = training.comparison;
-  Json report{{"format", "tesela-training"},
-              {"format_version", 1},
-              {"recipe", training.recipe},
+  Json report{{"recipe", training.recipe},
               {"held_out", training.is_held_out},
               {"best", &training.best() - training.runs.data()},
               {"runs", Json::array()},
@@ -293,7 +169,7 @@ std::string training_json(const Training& training) {
           {"job_slowdown", s.slowdown}, {"microseconds_per_task", s.microseconds}};
     }
   }
-  return dump(report);
+  return dump(json_report("tesela-training", report));
 }
 
 std::string training_page(const Training& training) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// `tesela solve`
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,7 +9,7 @@
 #include <tesela/solve.hpp>
 
 #include "perf/cli/ranks.hpp"
-#include "perf/cli/solve_cg.hpp"
+#include "perf/cli/solve/cg.hpp"
 
 namespace tesela::cli {
 
@@ -19,6 +21,9 @@ struct SolveOptions {
   bool by_cg = false;  ///< in place of `method`
   CgSolveOptions cg;
   Index random = 0;  ///< the order of a generated matrix, in place of `matrix`
+
+  /// For messages.
+  [[nodiscard]] std::string name() const { return matrix.empty() ? "--random" : matrix; }
 };
 
 struct DeviceUse {
@@ -45,7 +50,12 @@ struct SolveReport {
   std::optional<CgSolveReport> cg = std::nullopt;      ///< then only the sizes above are set
 };
 
-/// Solves the system and writes the solution. Collective.
-SolveReport solve(const SolveOptions& options, const Ranks& ranks);
+std::string dense_text(const SolveReport& report);
+std::string dense_json(const SolveReport& report);
+std::string cg_text(const SolveReport& report, const CgSolveReport& cg);
+std::string cg_json(const SolveReport& report, const CgSolveReport& cg);
+
+/// Solves the system, writes the solution and prints the report. Collective.
+void run_solve(const SolveOptions& options, const Ranks& ranks, bool json);
 
 }  // namespace tesela::cli
