@@ -101,6 +101,38 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(gemm_with_one_or_two_columns, T, Scalars) {
   }
 }
 
+// Thin products read their operands in place, and start with a short vector to align the rest.
+BOOST_AUTO_TEST_CASE_TEMPLATE(thin_products_give_the_same_bits_at_any_alignment, T, Scalars) {
+  constexpr Index room = 16;
+  const auto thirds = [](Index count) {
+    std::vector<T> entries;
+    for (const Entry z : random<T>(count, 1).entries) entries.push_back(scalar<T>(z / 3.0));
+    return entries;
+  };
+  for (const auto [m, n, k] :
+       {std::array<Index, 3>{5, 3, 3}, {7, 7, 101}, {45, 1, 19}, {45, 2, 19}}) {
+    const std::vector<T> a = thirds(m * k);
+    const std::vector<T> b = thirds(k * n);
+    for (const Form form : forms) {
+      const bool transposed = form == Form::transposed || form == Form::adjoint;
+      const bool conjugated = is_complex<T> && (form == Form::conjugated || form == Form::adjoint);
+      for_each_level([&](Cpu& cpu) {
+        const auto product = [&](Index shift) {
+          std::vector<T> moved(a.size() + room);
+          std::ranges::copy(a, moved.begin() + shift);
+          std::vector<T> c = thirds(m * n);
+          gemm<T>(cpu, scalar<T>({0.3, 0.7}),
+                  {&moved[shift], m, k, transposed ? k : m, transposed, conjugated},
+                  {b.data(), k, n, k}, 1, {c.data(), m, n, m});
+          return c;
+        };
+        for (Index shift = 1; shift < room; ++shift)
+          BOOST_TEST((product(shift) == product(0)), m << " x " << n << " x " << k);
+      });
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(gemm_large_enough_for_blis_with_avx2) { check_gemm<double>(389, 385, 387, 0); }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(rank_k_on_all_sizes, T, Scalars) {

@@ -15,6 +15,8 @@ tesela_test(endurance_gpu ${endure} DOUBLED_GPUS 1
   ENVIRONMENT TESELA_TILE=32 TESELA_DIRECT_BELOW=24 TESELA_GPUS=1)
 set(repeat COMMAND test_mixed_calls --run_test=repeats)
 tesela_test(repeats ${repeat} ENVIRONMENT TESELA_THREADS=3)
+tesela_test(repeats_in_tasks ${repeat}
+  ENVIRONMENT TESELA_THREADS=2 TESELA_TILE=6 TESELA_DIRECT_BELOW=0)
 
 if(TESELA_MPI)
   add_subdirectory(scalapack)

@@ -27,9 +27,10 @@ template <class T, int Cols, int Depth = sweep_depth<T>>
       std::array<Vector<T>, Depth> v;
       TESELA_UNROLL for (int k = 0; k < Depth; ++k) v[k] = load(columns + k * ld + i, count);
       TESELA_UNROLL for (int j = 0; j < Cols; ++j) {
-        Vector<T> by_real = v[0] * std::real(x[j][0]);
-        Vector<T> by_imaginary = v[0] * std::imag(x[j][0]);
-        TESELA_UNROLL for (int k = 1; k < Depth; ++k) {
+        // From zero, there is only one way to fuse these, so short vectors round as whole ones do.
+        Vector<T> by_real{};
+        Vector<T> by_imaginary{};
+        TESELA_UNROLL for (int k = 0; k < Depth; ++k) {
           by_real += v[k] * std::real(x[j][k]);
           by_imaginary += v[k] * std::imag(x[j][k]);
         }
