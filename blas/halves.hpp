@@ -68,4 +68,22 @@ struct Strips {
   }
 };
 
+/// potrf as two smaller ones, cut at `n1`.
+template <class T, class Device>
+Index potrf_by_halves(Device& device, Index n1, Uplo uplo, View<T> a) {
+  const bool lower = uplo == Uplo::lower;
+  const Index n2 = a.rows - n1;
+  const View<T> a11 = a.block(0, 0, n1, n1);
+  const View<T> a22 = a.block(n1, n1, n2, n2);
+  const View<T> panel = lower ? a.block(n1, 0, n2, n1) : a.block(0, n1, n1, n2);
+  if (const Index info = potrf<T>(device, uplo, a11)) return info;
+  // L21 = A21 L11^-H, or U12 = U11^-H A12
+  trsm<T>(device, lower ? Side::right : Side::left, opposite(uplo), Diag::non_unit, 1,
+          a11.adjoint(), panel);
+  // A22 -= L21 L21^H, or U12^H U12
+  rank_k<T>(device, Symmetry::hermitian, uplo, -1, lower ? panel : panel.adjoint(), 1, a22);
+  const Index info = potrf<T>(device, uplo, a22);
+  return info == 0 ? 0 : n1 + info;
+}
+
 }  // namespace tesela::blas

@@ -49,6 +49,7 @@ endfunction()
 
 if(TESELA_CUDA)
   add_subdirectory(cuda_double)
+  add_subdirectory(blas/cuda)
 endif()
 add_subdirectory(blas)
 add_subdirectory(runtime)

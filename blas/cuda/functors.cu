@@ -37,6 +37,12 @@ constexpr std::array<Launcher, sizeof...(Functor)> launchers_of(std::tuple<Funct
 
 }  // namespace
 
+bool has_kernels_for_current_device() {
+  constexpr auto any = &for_each_kernel<CopyEntry<float>, View<const float>, View<float>>;
+  cudaFuncAttributes attributes{};
+  return succeeded(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(any)));
+}
+
 void launch_functor(Cuda& cuda, std::size_t functor, Sweep sweep, Index rows, Index cols,
                     const void* const* arguments) {
   static constexpr auto launchers = launchers_of(Functors());

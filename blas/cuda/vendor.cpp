@@ -17,9 +17,13 @@ void* find_function(Library library, const std::string& name) {
   return function;
 }
 
+bool succeeded(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
 void check(cudaError_t status, const char* what) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // or the application would find it
+  if (succeeded(status)) return;
   throw Error(std::string(what) + " failed: " + cudaGetErrorString(status));
 }
 

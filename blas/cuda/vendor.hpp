@@ -3,6 +3,7 @@
 // cuBLAS and cuSOLVER are loaded on first use: they take tenths of a second and hundreds of
 // megabytes, which a process without a GPU should not pay.
 
+#include <atomic>
 #include <complex>
 #include <string>
 #include <tuple>
@@ -23,12 +24,19 @@ void* open_library(Library library);
 /// Throws if the library or the function is missing.
 void* find_function(Library library, const std::string& name);
 
+/// Clears an error, so that the application does not find it.
+bool succeeded(cudaError_t status);
 /// These throw an Error that names `what`, unless the status is success.
 void check(cudaError_t status, const char* what);
 void check(cublasStatus_t status, const char* what);
 void check(cusolverStatus_t status, const char* what);
 
 int attribute(cudaDeviceAttr which, int device);
+/// False for a card older than the build's code, or one whose driver cannot compile that code.
+bool has_kernels_for_current_device();
+
+/// Frees the idle memory of the layer above, for a second try at scratch memory.
+inline std::atomic<void (*)()> make_room_for_scratch = nullptr;
 
 /// Picks among four things, in the order s, d, c, z.
 template <class T, class... Four>

@@ -1,6 +1,7 @@
 #include "blas/opencl/opencl.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace tesela::blas {
@@ -73,6 +74,14 @@ std::vector<OpenClDevice> list_opencl_devices() {
   return found;
 }
 
+OpenCl::OpenCl(cl_context context, cl_device_id device, cl_command_queue queue)
+    : context_(context), device_(device), queue_(queue) {
+  // A device has a limit for each of at least three dimensions.
+  using Limits = std::array<std::size_t, 16>;
+  widest_group_ =
+      std::clamp<std::size_t>(property<Limits>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0], 1, 128);
+}
+
 OpenCl::~OpenCl() {
   for (const auto& [name, kernel] : kernels_) clReleaseKernel(kernel);
   for (const auto& [number, program] : programs_) clReleaseProgram(program);
@@ -108,7 +117,7 @@ void OpenCl::enqueue(cl_kernel kernel, Index threads) const {
   check_opencl(clGetKernelWorkGroupInfo(kernel, device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof group,
                                         &group, nullptr),
                "asking about a kernel");
-  group = std::bit_floor(std::min<std::size_t>(group, 128));
+  group = std::bit_floor(std::min(group, widest_group_));
   const std::size_t total = (static_cast<std::size_t>(threads) + group - 1) / group * group;
   check_opencl(
       clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &total, &group, 0, nullptr, nullptr),

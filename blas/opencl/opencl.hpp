@@ -38,8 +38,7 @@ std::vector<OpenClDevice> list_opencl_devices();
 /// Kernel state for one thread at a time on one queue, which must run its commands in order.
 class OpenCl {
 public:
-  OpenCl(cl_context context, cl_device_id device, cl_command_queue queue)
-      : context_(context), device_(device), queue_(queue) {}
+  OpenCl(cl_context context, cl_device_id device, cl_command_queue queue);
   OpenCl(const OpenCl&) = delete;
   OpenCl& operator=(const OpenCl&) = delete;
   ~OpenCl();
@@ -55,6 +54,7 @@ private:
   cl_context context_;
   cl_device_id device_;
   cl_command_queue queue_;
+  std::size_t widest_group_;
   std::map<int, cl_program> programs_;
   std::map<std::pair<int, std::string>, cl_kernel> kernels_;
 };

@@ -34,7 +34,7 @@ target_link_libraries(cuda_double_arithmetic PRIVATE ${TESELA_OPENBLAS_ARCHIVE} 
 target_link_options(cuda_double_arithmetic PRIVATE LINKER:--exclude-libs,ALL LINKER:--wrap=getenv)
 
 double_of(cudart "cuda*; __cuda*" cudart/allocation.cpp cudart/copy.cpp cudart/device.cpp
-  cudart/functors.cpp cudart/launch.cpp cudart/stream.cpp)
+  cudart/functors.cpp cudart/launch.cpp cudart/lifetime.cpp cudart/stream.cpp)
 double_of(cublas "cublas*" libraries/cublas.cpp libraries/cublas_vectors.cpp)
 double_of(cusparse "cusparse*" libraries/cusparse.cpp)
 double_of(cusolver "cusolver*" libraries/cusolver.cpp libraries/cusolver_typed.cpp)
@@ -50,11 +50,11 @@ target_link_libraries(cuda_double_launches PRIVATE tesela_options)
 set_target_properties(cuda_double_launches PROPERTIES CUDA_ARCHITECTURES 80-virtual)
 
 tesela_test_program(test_cuda_double
-  SOURCES tests/kernels.cpp tests/libraries.cpp tests/memory.cpp tests/settings.cpp
-    tests/streams.cpp tests/support.cpp
+  SOURCES tests/kernels.cpp tests/libraries.cpp tests/lifetime.cpp tests/memory.cpp
+    tests/settings.cpp tests/streams.cpp tests/support.cpp
   LIBRARIES cuda_double_launches CUDA::cudart CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
 add_dependencies(test_cuda_double cuda_double)
-foreach(suite kernels libraries memory streams)
+foreach(suite kernels libraries lifetime memory streams)
   tesela_test(cuda_double_${suite} COMMAND test_cuda_double --run_test=${suite} DOUBLED_GPUS 2)
 endforeach()
 tesela_test(cuda_double_settings COMMAND test_cuda_double --run_test=settings DOUBLED_GPUS 3

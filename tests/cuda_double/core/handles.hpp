@@ -13,7 +13,7 @@ struct Handle {
   int device;
   Ticket recorded = nullptr;  ///< of an event
   cudaStream_t stream = nullptr;
-  Region workspace{};
+  bool lean_getrf = false;  ///< of cuSOLVER's params
 };
 
 void* create_handle(Kind kind);

@@ -135,6 +135,16 @@ std::shared_ptr<Block> block_at(const void* pointer) {
   return number(pointer) - start < block->size ? block : nullptr;
 }
 
+bool straddles_registration(const Region& region) {
+  if (region.empty()) return false;
+  const std::uintptr_t end =
+      number(region.start) + (region.height - 1) * region.pitch + region.width;
+  if (const std::shared_ptr<Block> block = block_at(region.start))
+    return block->kind == Memory::registered && end > number(block->address) + block->size;
+  const auto next = blocks.lower_bound(number(region.start));
+  return next != blocks.end() && next->second->kind == Memory::registered && next->first < end;
+}
+
 void require_host(const char* name, const void* pointer) {
   require(pointer != nullptr, name, " is null");
   require(!device_addresses.contain(pointer), name, " must be host memory");

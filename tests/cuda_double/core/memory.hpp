@@ -46,6 +46,8 @@ std::size_t bytes_in_use(int device);
 
 /// Null for pageable or freed memory.
 std::shared_ptr<Block> block_at(const void* pointer);
+/// Whether a region is neither inside one registered range nor outside all of them.
+bool straddles_registration(const Region& region);
 /// Checks that the program may dereference `pointer`.
 void require_host(const char* name, const void* pointer);
 

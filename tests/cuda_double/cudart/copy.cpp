@@ -2,6 +2,7 @@
 // reference; where that leaves a choice, a program must be right under both.
 
 #include <cstring>
+#include <optional>
 
 #include "tests/cuda_double/core/streams.hpp"
 #include "tests/cuda_double/cudart/entry.hpp"
@@ -19,6 +20,10 @@ struct Shape {
 struct End {
   const void* start;
   std::size_t pitch = 0;
+
+  [[nodiscard]] Region region(Shape shape) const {
+    return {start, shape.width, shape.height, pitch};
+  }
 };
 
 /// Where the bytes of one end are.
@@ -47,8 +52,8 @@ Place locate(Operands& operands, const char* name, const Region& region) {
 bool empty(Shape shape) { return shape.width == 0 || shape.height == 0; }
 
 Copy checked_copy(End to, End from, Shape shape, cudaMemcpyKind kind) {
-  const Region target{to.start, shape.width, shape.height, to.pitch};
-  const Region source{from.start, shape.width, shape.height, from.pitch};
+  const Region target = to.region(shape);
+  const Region source = from.region(shape);
   Copy copy{shape, {}, {}, {}};
   copy.to = locate(copy.operands, "the destination", target);
   copy.from = locate(copy.operands, "the source", source);
@@ -195,32 +200,39 @@ void fill(void* start, int value, std::size_t size, cudaStream_t handle) {
 /// A copy reports a fault of earlier work.
 constexpr cudaError_t fault = cudaErrorLaunchFailure;
 
+/// Without a stream, the copy is a blocking one. Ends without pitches are one run each.
+cudaError_t copy_call(const char* function, End to, End from, Shape shape, cudaMemcpyKind kind,
+                      std::optional<cudaStream_t> stream = {}) {
+  return runtime_call(function, fault, [&] {
+    if (to.pitch > 0 || from.pitch > 0 || shape.height > 1) require_pitches(to, from, shape);
+    // No abort, since the runtime gives a program no other way to find this out.
+    if (straddles_registration(to.region(shape)) || straddles_registration(from.region(shape)))
+      return cudaErrorInvalidValue;
+    stream ? copy_async(to, from, shape, kind, *stream) : copy_blocking(to, from, shape, kind);
+    return cudaSuccess;
+  });
+}
+
 }  // namespace
 
 cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind) {
-  return runtime_call(__func__, fault, [&] { copy_blocking({dst}, {src}, {count}, kind); });
+  return copy_call(__func__, {dst}, {src}, {count}, kind);
 }
 
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return runtime_call(__func__, fault, [&] { copy_async({dst}, {src}, {count}, kind, stream); });
+  return copy_call(__func__, {dst}, {src}, {count}, kind, stream);
 }
 
 cudaError_t cudaMemcpy2D(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {
-  return runtime_call(__func__, fault, [&] {
-    require_pitches({dst, dpitch}, {src, spitch}, {width, height});
-    copy_blocking({dst, dpitch}, {src, spitch}, {width, height}, kind);
-  });
+  return copy_call(__func__, {dst, dpitch}, {src, spitch}, {width, height}, kind);
 }
 
 cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t spitch,
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
-  return runtime_call(__func__, fault, [&] {
-    require_pitches({dst, dpitch}, {src, spitch}, {width, height});
-    copy_async({dst, dpitch}, {src, spitch}, {width, height}, kind, stream);
-  });
+  return copy_call(__func__, {dst, dpitch}, {src, spitch}, {width, height}, kind, stream);
 }
 
 cudaError_t cudaMemcpyPeer(void* dst, int dstDevice, const void* src, int srcDevice, size_t count) {

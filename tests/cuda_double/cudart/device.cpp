@@ -1,4 +1,4 @@
-// Devices, versions and errors.
+// Devices and errors.
 
 #include <bitset>
 #include <cstdio>
@@ -31,12 +31,6 @@ int attribute_value(cudaDeviceAttr attribute) {
       return card.kilohertz;
     case cudaDevAttrSingleToDoublePrecisionPerfRatio:
       return card.single_to_double_ratio;
-    case cudaDevAttrMaxPitch:
-      return largest_pitch;
-    case cudaDevAttrMaxThreadsPerBlock:
-      return most_threads_per_block;
-    case cudaDevAttrComputeMode:
-      return cudaComputeModeDefault;
     default:
       violation("the double does not know attribute " + std::to_string(attribute));
   }
@@ -56,6 +50,7 @@ ErrorText text_of(cudaError_t error) {
       TEXT(cudaErrorInvalidValue, "invalid argument"),
       TEXT(cudaErrorMemoryAllocation, "out of memory"),
       TEXT(cudaErrorInitializationError, "initialization error"),
+      TEXT(cudaErrorCudartUnloading, "driver shutting down"),
       TEXT(cudaErrorInsufficientDriver, "the driver is older than the runtime"),
       TEXT(cudaErrorDevicesUnavailable, "the device is busy or unavailable"),
       TEXT(cudaErrorNoDevice, "no CUDA-capable device is detected"),
@@ -72,12 +67,6 @@ ErrorText text_of(cudaError_t error) {
     if (text.error == error) return text;
   }
   return {error, "unrecognized error code", "unrecognized error code"};
-}
-
-cudaError_t report_version(const char* function, int* version) {
-  const Call call(function);
-  *version = CUDART_VERSION;
-  return cudaSuccess;
 }
 
 }  // namespace
@@ -159,14 +148,6 @@ cudaError_t cudaDeviceReset() {
     release_all(device);
     enabled_peers[device].reset();
   });
-}
-
-cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
-  return report_version(__func__, runtimeVersion);
-}
-
-cudaError_t cudaDriverGetVersion(int* driverVersion) {
-  return report_version(__func__, driverVersion);
 }
 
 cudaError_t cudaGetLastError() {

@@ -35,14 +35,26 @@ void require_geometry(dim3 grid, dim3 block, std::int64_t rows) {
   require(std::int64_t{grid.x} * block.x >= rows, "the grid does not cover all ", rows, " rows");
 }
 
+Registration& registration_of(const void* function) {
+  const auto found = registrations.find(function);
+  require(found != registrations.end(), "the function is not a registered kernel");
+  return found->second;
+}
+
 }  // namespace
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
+  return runtime_call(__func__, cudaErrorNoKernelImageForDevice, [&] {
+    registration_of(func);
+    *attr = {};
+    attr->maxThreadsPerBlock = most_threads_per_block;
+  });
+}
 
 cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
                              size_t sharedMem, cudaStream_t stream) {
   return runtime_call(__func__, cudaErrorNoKernelImageForDevice, [&] {
-    const auto found = registrations.find(func);
-    require(found != registrations.end(), "the function is not a registered kernel");
-    Registration& registration = found->second;
+    Registration& registration = registration_of(func);
     if (!registration.kernel) registration.kernel = find_kernel(registration.symbol);
     require(sharedMem == 0, "the double has no shared memory");
     require_geometry(gridDim, blockDim, *static_cast<std::int64_t*>(args[0]));

@@ -40,13 +40,6 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* pStream, unsigned flags, 
   return stream_creation(__func__, pStream, flags);
 }
 
-cudaError_t cudaDeviceGetStreamPriorityRange(int* leastPriority, int* greatestPriority) {
-  return runtime_call(__func__, cudaErrorInitializationError, [&] {
-    if (leastPriority) *leastPriority = 0;
-    if (greatestPriority) *greatestPriority = -5;
-  });
-}
-
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return runtime_call(__func__, cudaErrorLaunchFailure, [&] { destroy_stream(stream); });
 }

@@ -79,8 +79,9 @@ public:
   }
 
   /// Device memory that the call leaves full of poison.
-  void scratch(const Region& region, std::size_t alignment) {
-    scratch_ = use("the device workspace", region, alignment, true);
+  void scratch(const Region& region) {
+    constexpr std::size_t as_cuda_malloc = 256;  // no smaller alignment is promised to do
+    scratch_ = use("the device workspace", region, as_cuda_malloc, true);
     scratch_size_ = region.width;
   }
 
@@ -135,7 +136,6 @@ inline void set_stream(Kind kind, void* handle, cudaStream_t stream) {
   Handle& state = current_handle(kind, handle);
   launch_stream(stream);
   state.stream = stream;
-  state.workspace = {};  // cublasSetStream goes back to the default workspace.
 }
 
 }  // namespace cuda_double

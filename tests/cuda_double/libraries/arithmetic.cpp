@@ -49,19 +49,6 @@ T entry(char op, Array<T> a, int i, int j) {
   return op == 'N' ? a(i, j) : a(j, i);
 }
 
-template <class T>
-int eliminate_without_pivoting(Array<T> a) {
-  int info = 0;
-  for (int k = 0; k < std::min(a.rows, a.cols); ++k) {
-    if (a(k, k) == T(0) && info == 0) info = k + 1;
-    for (int i = k + 1; i < a.rows; ++i) a(i, k) /= a(k, k);
-    for (int j = k + 1; j < a.cols; ++j) {
-      for (int i = k + 1; i < a.rows; ++i) a(i, j) -= a(i, k) * a(k, j);
-    }
-  }
-  return info;
-}
-
 }  // namespace
 
 template <class T>
@@ -133,7 +120,6 @@ void Arithmetic<T>::potrs(char uplo, Array<T> a, Array<T> b) {
 
 template <class T>
 int Arithmetic<T>::getrf(Array<T> a, std::int64_t* pivots) {
-  if (!pivots) return eliminate_without_pivoting(a);
   std::vector<int> narrow(std::min(a.rows, a.cols));
   int info = 0;
   for_type<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&a.rows, &a.cols, a.data, &a.ld, narrow.data(),

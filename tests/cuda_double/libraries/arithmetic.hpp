@@ -39,7 +39,7 @@ struct Arithmetic {
   /// Returns `info`. Unlike LAPACK, it takes a NaN pivot for a good one.
   static int potrf(char uplo, Array<T> a);
   static void potrs(char uplo, Array<T> a, Array<T> b);
-  /// Returns `info`. With null `pivots` it swaps no rows.
+  /// Returns `info`.
   static int getrf(Array<T> a, std::int64_t* pivots);
   static void getrs(char op, Array<T> a, const std::int64_t* pivots, Array<T> b);
   static void geqrf(Array<T> a, T* tau);

@@ -10,8 +10,6 @@ using namespace cuda_double;
 
 namespace {
 
-constexpr std::size_t workspace_alignment = 256;
-
 /// Scalars are read during the call, so the caller's may go out of scope.
 template <class T>
 T scalar(const char* name, const void* pointer) {
@@ -21,14 +19,10 @@ T scalar(const char* name, const void* pointer) {
   return value;
 }
 
-/// Runs a routine's checks with the handle's workspace as one more operand.
 template <class Body>
 cublasStatus_t routine(const char* function, cublasHandle_t handle, Body body) {
   return library_call(function, CUBLAS_STATUS_EXECUTION_FAILED, [&] {
     Launch launch(Kind::cublas, handle);
-    // Spoiling the start is enough to show that it was shared, and costs little.
-    const Region workspace = launch.handle().workspace;
-    launch.scratch({workspace.start, std::min(workspace.width, workspace_alignment)}, 1);
     body(launch);
   });
 }
@@ -91,10 +85,9 @@ cublasStatus_t geam(const char* function, cublasHandle_t handle, const void* alp
 float from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 
 /// What a tensor core sees of an entry: bfloat16 as it is, and a float cut to TF32's 11 bits.
+/// Nothing promises that it is rounded.
 float as_operand(std::uint16_t x) { return from_bits(std::uint32_t{x} << 16U); }
-float as_operand(float x) {
-  return from_bits((std::bit_cast<std::uint32_t>(x) + 0x1000U) & 0xffffe000U);
-}
+float as_operand(float x) { return from_bits(std::bit_cast<std::uint32_t>(x) & 0xffffe000U); }
 std::complex<float> as_operand(std::complex<float> z) {
   return {as_operand(z.real()), as_operand(z.imag())};
 }
@@ -158,36 +151,6 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t streamId) 
   return library_call(__func__, CUBLAS_STATUS_NOT_INITIALIZED,
                       [&] { set_stream(Kind::cublas, handle, streamId); });
 }
-
-cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace,
-                                     size_t workspaceSizeInBytes) {
-  return library_call(__func__, CUBLAS_STATUS_NOT_INITIALIZED, [&] {
-    const Region region{workspace, workspaceSizeInBytes};
-    // The last byte bounds it without touching every page.
-    Operands().on_device("the workspace",
-                         {workspace, 1, std::min<size_t>(region.width, 2), region.width - 1},
-                         workspace_alignment);
-    current_handle(Kind::cublas, handle).workspace = region;
-  });
-}
-
-cublasStatus_t cublasGetVersion_v2(cublasHandle_t /*handle*/, int* version) {
-  return library_call(__func__, CUBLAS_STATUS_INVALID_VALUE, [&] { *version = CUBLAS_VERSION; });
-}
-
-const char* cublasGetStatusName(cublasStatus_t status) {
-#define NAME(code) \
-  if (status == code) return #code
-  NAME(CUBLAS_STATUS_SUCCESS);
-  NAME(CUBLAS_STATUS_NOT_INITIALIZED);
-  NAME(CUBLAS_STATUS_ALLOC_FAILED);
-  NAME(CUBLAS_STATUS_INVALID_VALUE);
-  NAME(CUBLAS_STATUS_EXECUTION_FAILED);
-#undef NAME
-  return "<unknown>";
-}
-
-const char* cublasGetStatusString(cublasStatus_t status) { return cublasGetStatusName(status); }
 
 // `Vendor` is the type in cuBLAS's signatures and `T` the standard one with the same bytes.
 #define RANK_UPDATE(name, update, Vendor, VendorFactor)                                         \

@@ -1,5 +1,8 @@
 // cuSOLVER's dense X interface.
 
+#include <cmath>
+#include <limits>
+
 #include <cusolverDn.h>
 
 #include "tests/cuda_double/libraries/arguments.hpp"
@@ -46,12 +49,18 @@ cusolverStatus_t routine(const Context& context, const Matrix& a, Body body) {
 }
 
 /// The double's own sizes. Both grow with the matrix, so one kept from a smaller call is refused.
+/// As documented, getrf's default algorithm takes as much again as the matrix.
 struct WorkspaceSizes {
   std::size_t device;
   std::size_t host;
 
-  WorkspaceSizes(const Matrix& a, std::size_t entry_size)
-      : device(4 * (a.rows + a.cols) * entry_size), host(64 + a.cols) {}
+  WorkspaceSizes(const Context& context, const Matrix& a, std::size_t entry_size)
+      : device(4 * (a.rows + a.cols) * entry_size), host(64 + a.cols) {
+    const bool lean =
+        context.params != nullptr && find_handle(Kind::cusolver_params, context.params).lean_getrf;
+    if (std::string_view(context.function).starts_with("cusolverDnXgetrf") && !lean)
+      device += a.rows * a.cols * entry_size;
+  }
 };
 
 cusolverStatus_t buffer_size(const Context& context, const Matrix& a, size_t* on_device,
@@ -59,7 +68,7 @@ cusolverStatus_t buffer_size(const Context& context, const Matrix& a, size_t* on
   return routine(context, a, [&]<class T>(Launch& /*launch*/, T /*type*/) {
     require_host("workspaceInBytesOnDevice", on_device);
     require_host("workspaceInBytesOnHost", on_host);
-    const WorkspaceSizes sizes(a, sizeof(T));
+    const WorkspaceSizes sizes(context, a, sizeof(T));
     *on_device = sizes.device;
     *on_host = sizes.host;
   });
@@ -70,24 +79,51 @@ struct Workspaces {
   Region host;
 };
 
-/// Queues `factor(A)`, which returns `info`. The host workspace is marked now and must still be
-/// so when the stream gets there.
+/// Queues `factor(A)`, which returns `info`. Like CUDA 12.0 it does not always store that: here,
+/// never a 0. The host workspace is marked now and must still be so when the stream gets there.
 template <class T, class Factor>
-void queue_factorization(Launch& launch, const Matrix& a, const Workspaces& given, int* info,
-                         Factor factor) {
+void queue_factorization(const Context& context, Launch& launch, const Matrix& a,
+                         const Workspaces& given, int* info, Factor factor) {
   constexpr char mark = 0x5a;
-  const WorkspaceSizes needed(a, sizeof(T));
+  const WorkspaceSizes needed(context, a, sizeof(T));
   require(given.device.width >= needed.device && given.host.width >= needed.host,
           "a workspace is smaller than _bufferSize asks for");
-  launch.scratch(given.device, sizeof(T));
+  launch.scratch(given.device);
   require_host("the host workspace", given.host.start);
   auto* host = static_cast<char*>(const_cast<void*>(given.host.start));
   std::fill_n(host, needed.host, mark);
   launch.queue([=, matrix = launch.write<T>(a), result = launch.write("info", info, 1)] {
     require(std::all_of(host, host + needed.host, [](char byte) { return byte == mark; }),
             "the host workspace must outlive the stream's work, but it was freed or reused");
-    *result = factor(matrix);
+    if (const int failed = factor(matrix)) *result = failed;
   });
+}
+
+/// Leaves NaN in the other triangle, as NVIDIA's batched form may, and from a failed pivot on, as
+/// GPUs do.
+template <class T>
+int harsh_potrf(char uplo, Array<T> a) {
+  for (int j = 0; j < a.cols; ++j)
+    require(std::imag(a(j, j)) == 0, "A must be Hermitian, but its diagonal is not real");
+  const int info = Arithmetic<T>::potrf(uplo, a);
+  const int factored = info == 0 ? a.cols : info - 1;
+  for (int j = 0; j < a.cols; ++j) {
+    for (int i = 0; i < a.rows; ++i) {
+      if ((uplo == 'L' ? i < j : i > j) || std::min(i, j) >= factored)
+        a(i, j) = std::numeric_limits<Real<T>>::quiet_NaN();
+    }
+  }
+  return info;
+}
+
+/// Nothing is promised of the search for a pivot among NaN, so it ends past the last row.
+template <class T>
+int harsh_getrf(int64_t* pivots, Array<T> a) {
+  const int info = Arithmetic<T>::getrf(a, pivots);
+  for (int j = 0; j < std::min(a.rows, a.cols); ++j) {
+    if (std::isnan(std::abs(a(j, j)))) pivots[j] = a.rows + 1;
+  }
+  return info;
 }
 
 /// Queues `solve(A, B)`.
@@ -132,9 +168,13 @@ cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t params) {
                       [&] { destroy_handle(Kind::cusolver_params, params); });
 }
 
-cusolverStatus_t cusolverGetVersion(int* version) {
-  return library_call(__func__, CUSOLVER_STATUS_INVALID_VALUE,
-                      [&] { *version = CUSOLVER_VERSION; });
+cusolverStatus_t cusolverDnSetAdvOptions(cusolverDnParams_t params, cusolverDnFunction_t function,
+                                         cusolverAlgMode_t algo) {
+  return library_call(__func__, CUSOLVER_STATUS_INVALID_VALUE, [&] {
+    require(function == CUSOLVERDN_GETRF && algo <= CUSOLVER_ALG_1,
+            "the double has only getrf's two algorithms");
+    find_handle(Kind::cusolver_params, params).lean_getrf = algo == CUSOLVER_ALG_1;
+  });
 }
 
 cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params,
@@ -174,11 +214,12 @@ cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t 
   const Matrix a{"A", A, n, n, lda};
   const Workspaces workspaces{{bufferOnDevice, workspaceInBytesOnDevice},
                               {bufferOnHost, workspaceInBytesOnHost}};
+  const Context context{__func__, handle, params, {dataTypeA, computeType}};
   const auto body = [&]<class T>(Launch& launch, T /*type*/) {
-    queue_factorization<T>(launch, a, workspaces, info,
-                           std::bind_front(Arithmetic<T>::potrf, letter(uplo)));
+    queue_factorization<T>(context, launch, a, workspaces, info,
+                           std::bind_front(harsh_potrf<T>, letter(uplo)));
   };
-  return routine({__func__, handle, params, {dataTypeA, computeType}}, a, body);
+  return routine(context, a, body);
 }
 
 cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m,
@@ -189,13 +230,13 @@ cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t 
   const Matrix a{"A", A, m, n, lda};
   const Workspaces workspaces{{bufferOnDevice, workspaceInBytesOnDevice},
                               {bufferOnHost, workspaceInBytesOnHost}};
+  const Context context{__func__, handle, params, {dataTypeA, computeType}};
   const auto body = [&]<class T>(Launch& launch, T /*type*/) {
-    int64_t* pivots = ipiv ? launch.write("ipiv", ipiv, std::min(m, n)) : nullptr;
-    queue_factorization<T>(launch, a, workspaces, info, [pivots](Array<T> matrix) {
-      return Arithmetic<T>::getrf(matrix, pivots);
-    });
+    int64_t* pivots = launch.write("ipiv", ipiv, std::min(m, n));
+    queue_factorization<T>(context, launch, a, workspaces, info,
+                           std::bind_front(harsh_getrf<T>, pivots));
   };
-  return routine({__func__, handle, params, {dataTypeA, computeType}}, a, body);
+  return routine(context, a, body);
 }
 
 cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m,
@@ -206,14 +247,15 @@ cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t 
   const Matrix a{"A", A, m, n, lda};
   const Workspaces workspaces{{bufferOnDevice, workspaceInBytesOnDevice},
                               {bufferOnHost, workspaceInBytesOnHost}};
+  const Context context{__func__, handle, params, {dataTypeA, dataTypeTau, computeType}};
   const auto body = [&]<class T>(Launch& launch, T /*type*/) {
     T* factors = launch.write("tau", static_cast<T*>(tau), std::min(m, n));
-    queue_factorization<T>(launch, a, workspaces, info, [factors](Array<T> matrix) {
+    queue_factorization<T>(context, launch, a, workspaces, info, [factors](Array<T> matrix) {
       Arithmetic<T>::geqrf(matrix, factors);
       return 0;
     });
   };
-  return routine({__func__, handle, params, {dataTypeA, dataTypeTau, computeType}}, a, body);
+  return routine(context, a, body);
 }
 
 cusolverStatus_t cusolverDnXpotrs(cusolverDnHandle_t handle, cusolverDnParams_t params,

@@ -28,7 +28,7 @@ cusolverStatus_t refine(const char* function, cusolverDnHandle_t handle, const M
     Launch launch(Kind::cusolver, handle);
     require(workspace.width >= refinement_bytes(static_cast<int>(a.rows)),
             "the workspace is smaller than _bufferSize asks for");
-    launch.scratch(workspace, sizeof(double));
+    launch.scratch(workspace);
     require_host("iter", iter);
     *iter = -1;
     launch.queue([factors = launch.write<double>(a), pivots = launch.write("dipiv", dipiv, a.rows),
@@ -65,7 +65,7 @@ cusolverStatus_t cusolverDnDormqr(cusolverDnHandle_t handle, cublasSideMode_t si
     require(k > 0 && k <= length, "k is not from 1 to the order of Q");
     require(trans != CUBLAS_OP_C, "a real Q has no conjugate");
     require(lwork >= m + n, "the workspace is smaller than _bufferSize asks for");
-    launch.scratch({work, lwork * sizeof(double)}, sizeof(double));
+    launch.scratch({work, lwork * sizeof(double)});
     launch.queue([from = letter(side), op = letter(trans),
                   a = launch.read<double>({"A", A, length, k, lda}),
                   factors = launch.read<double>({"tau", tau, k, 1, k}).data,

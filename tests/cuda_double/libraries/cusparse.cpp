@@ -73,7 +73,7 @@ struct Product {
 
   void queue(void* workspace) const {
     Launch launch = check();
-    launch.scratch({workspace, workspace_bytes}, sizeof(double));
+    launch.scratch({workspace, workspace_bytes});
     const Description& matrix = described(a);
     const auto* const starts = launch.read<int>("the row offsets", matrix.starts, matrix.rows + 1);
     const auto* const columns = launch.read<int>("the columns", matrix.columns, matrix.entries);
@@ -144,9 +144,7 @@ cusparseStatus_t cusparseSpMV_bufferSize(PARAMETERS, size_t* bufferSize) {
 
 #if CUSPARSE_VERSION >= 12300
 cusparseStatus_t cusparseSpMV_preprocess(PARAMETERS, void* externalBuffer) {
-  return sparse_call(__func__, [&] {
-    PRODUCT.check().scratch({externalBuffer, workspace_bytes}, sizeof(double));
-  });
+  return sparse_call(__func__, [&] { PRODUCT.check().scratch({externalBuffer, workspace_bytes}); });
 }
 #endif
 

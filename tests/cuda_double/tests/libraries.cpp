@@ -94,18 +94,18 @@ BOOST_AUTO_TEST_CASE(cublas_checks_its_other_arguments) {
   BOOST_TEST(refused("aligned to 16", [&] { herk(plain, a + 1); }));
   BOOST_TEST(refused("cannot be T", [&] { herk(CUBLAS_OP_T, a); }));
   BOOST_TEST(refused("no conjugation without", [&] { herk(CUBLAS_OP_CONJG, a); }));
-  BOOST_TEST(refused("aligned to 256", [&] { cublasSetWorkspace(blas, a + 1, 8); }));
-  BOOST_TEST(refused("past the end", [&] { cublasSetWorkspace(blas, a, 33); }));
   SUCCEEDS(cudaSetDevice(1));
   BOOST_TEST(refused("handle belongs to device 0", [&] { multiply(a, a, c); }));
 }
 
-BOOST_AUTO_TEST_CASE(a_workspace_is_in_use_until_the_work_has_run) {
-  void* workspace = device_bytes(1024);
-  auto* a = upload<double>({1, 2, 3, 4});
-  SUCCEEDS(cublasSetWorkspace(blas, workspace, 1024));
-  SUCCEEDS(multiply(a, a, device_array<double>(4)));
-  BOOST_TEST(refused("still needs", [&] { cudaFree(workspace); }));
+BOOST_AUTO_TEST_CASE(tf32_drops_the_low_bits_without_rounding) {
+  constexpr float unit = 1;
+  constexpr float nought = 0;
+  auto* c = device_array<float>(1);
+  SUCCEEDS(cublasGemmEx_64(blas, plain, plain, 1, 1, 1, &unit, upload<float>({1 + 0x1.ep-10F}),
+                           CUDA_R_32F, 1, upload<float>({1}), CUDA_R_32F, 1, &nought, c, CUDA_R_32F,
+                           1, CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT));
+  BOOST_TEST(download(c, 1)[0] == 1 + 0x1p-10F);
 }
 
 BOOST_AUTO_TEST_CASE(rank_updates_write_one_triangle) {
@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(geam_works_in_place_only_without_transposition) {
   BOOST_CHECK(download(c, 4) == Complexes({2, 4, {1, -2}, 5}));
 }
 
-BOOST_AUTO_TEST_CASE(cholesky_factors_and_solves) {
+BOOST_AUTO_TEST_CASE(cholesky_factors_and_solves_and_spoils_the_other_triangle) {
   constexpr auto type = CUDA_C_64F;
   prepare_potrf(type);
   for (const auto uplo : {lower, upper}) {
@@ -146,18 +146,26 @@ BOOST_AUTO_TEST_CASE(cholesky_factors_and_solves) {
     auto* b = upload<Complex>({{4, -2}, {2, 2}});
     SUCCEEDS(potrf(uplo, a, type));
     SUCCEEDS(cusolverDnXpotrs(solver, nullptr, uplo, 2, 1, type, a, 2, type, b, 2, info));
-    BOOST_CHECK(download(a, 4) == (uplo == lower ? Complexes({2, {0, 1}, {0, -2}, 1})
-                                                 : Complexes({2, {0, 2}, {0, -1}, 1})));
+    const Complexes left = download(a, 4);
+    BOOST_CHECK(left[uplo == lower ? 1 : 2] == Complex(0, uplo == lower ? 1 : -1));
+    BOOST_TEST(std::isnan(left[uplo == lower ? 2 : 1].real()));
     BOOST_CHECK(download(b, 2) == Complexes({1, 1}));
   }
+  BOOST_TEST(refused("diagonal is not real", [&] {
+    potrf(lower, upload<Complex>({{1, 1}, 0, 0, 1}), type);
+    cudaDeviceSynchronize();
+  }));
 }
 
 BOOST_AUTO_TEST_CASE(cholesky_sees_a_negative_pivot_but_not_nan) {
   prepare_potrf(real);
-  SUCCEEDS(potrf(lower, upload<double>({1, 2, 2, 1})));
-  BOOST_TEST(download(info, 1)[0] == 2);
   SUCCEEDS(potrf(lower, upload<double>({1, 0, 0, NAN})));
-  BOOST_TEST(download(info, 1)[0] == 0);
+  BOOST_TEST(download(info, 1)[0] == -1);  // as it was allocated
+  auto* a = upload<double>({1, 2, 2, 1});
+  SUCCEEDS(potrf(lower, a));
+  BOOST_TEST(download(info, 1)[0] == 2);
+  BOOST_TEST(download(a, 4)[1] == 2);
+  BOOST_TEST(std::isnan(download(a, 4)[3]));
 }
 
 BOOST_AUTO_TEST_CASE(cusolver_checks_its_arguments) {
@@ -172,6 +180,14 @@ BOOST_AUTO_TEST_CASE(cusolver_checks_its_arguments) {
     --device_size;
     potrf(lower, a);
   }));
+  BOOST_TEST(refused("aligned to 256", [&] {
+    device_work = device_array<char>(device_size + 16) + 16;
+    potrf(lower, a);
+  }));
+  BOOST_TEST(refused("still needs", [&] {
+    potrf(lower, a);
+    cudaFree(device_work);
+  }));
   BOOST_TEST(refused("must outlive", [&] {
     potrf(lower, a);
     host_work.assign(host_size, 0);
@@ -179,19 +195,20 @@ BOOST_AUTO_TEST_CASE(cusolver_checks_its_arguments) {
   }));
 }
 
-BOOST_AUTO_TEST_CASE(lu_has_64_bit_pivots_and_can_do_without) {
+BOOST_AUTO_TEST_CASE(lu_has_64_bit_pivots_which_stray_among_nan) {
   SUCCEEDS(cusolverDnXgetrf_bufferSize(solver, nullptr, 2, 2, real, nullptr, 2, real, &device_size,
                                        &host_size));
   allocate_workspaces();
-  const auto factor = [&](int64_t* pivots) {
-    auto* a = upload<double>({1, 2, 3, 4});
+  auto* pivots = device_array<int64_t>(2);
+  const auto factor = [&](const Reals& entries) {
+    auto* a = upload(entries);
     SUCCEEDS(cusolverDnXgetrf(solver, nullptr, 2, 2, real, a, 2, pivots, real, device_work,
                               device_size, host_work.data(), host_size, info));
     return a;
   };
-  BOOST_CHECK(download(factor(nullptr), 4) == Reals({1, 2, 3, -2}));
-  auto* pivots = device_array<int64_t>(2);
-  const double* a = factor(pivots);
+  factor({2, 1, 3, NAN});
+  BOOST_CHECK(download(pivots, 2) == std::vector<int64_t>({1, 3}));
+  const double* a = factor({1, 2, 3, 4});
   BOOST_CHECK(download(pivots, 2) == std::vector<int64_t>({2, 2}));
 
   auto* b = upload<double>({7, 10});
@@ -201,6 +218,21 @@ BOOST_AUTO_TEST_CASE(lu_has_64_bit_pivots_and_can_do_without) {
   };
   BOOST_CHECK(solve(pivots) == Reals({1, 2}));
   BOOST_TEST(refused("64-bit row number", [&] { solve(upload<int64_t>({0, 1})); }));
+}
+
+BOOST_AUTO_TEST_CASE(lu_wants_a_second_matrix_unless_told_otherwise) {
+  constexpr int64_t n = 100;
+  cusolverDnParams_t params = nullptr;
+  SUCCEEDS(cusolverDnCreateParams(&params));
+  const auto bytes = [&] {
+    SUCCEEDS(cusolverDnXgetrf_bufferSize(solver, params, n, n, real, nullptr, n, real, &device_size,
+                                         &host_size));
+    return device_size;
+  };
+  BOOST_TEST(bytes() >= n * n * sizeof(double));
+  SUCCEEDS(cusolverDnSetAdvOptions(params, CUSOLVERDN_GETRF, CUSOLVER_ALG_1));
+  BOOST_TEST(bytes() < n * n);
+  SUCCEEDS(cusolverDnDestroyParams(params));
 }
 
 BOOST_AUTO_TEST_CASE(qr_gives_lapacks_reflector) {

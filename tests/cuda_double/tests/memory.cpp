@@ -49,6 +49,22 @@ BOOST_AUTO_TEST_CASE(copies_are_checked) {
   SUCCEEDS(cudaMemcpy2D(data, 20, data + 10, 20, 10, 5, cudaMemcpyDefault));
 }
 
+BOOST_AUTO_TEST_CASE(a_copy_lies_inside_one_registration_or_outside_all) {
+  char* data = device_array<char>(40);
+  char host[40] = {};
+  SUCCEEDS(cudaHostRegister(host + 10, 10, 0));
+  SUCCEEDS(cudaHostRegister(host + 20, 10, 0));
+  for (const int start : {0, 10, 20, 30})
+    SUCCEEDS(cudaMemcpy(host + start, data, 10, cudaMemcpyDefault));
+  for (const int start : {1, 11, 21})
+    BOOST_TEST(cudaMemcpy(host + start, data, 10, cudaMemcpyDefault) == cudaErrorInvalidValue);
+  BOOST_TEST(cudaMemcpy2DAsync(data, 1, host + 10, 10, 1, 2, cudaMemcpyDefault, nullptr) ==
+             cudaErrorInvalidValue);
+  BOOST_TEST(cudaGetLastError() == cudaErrorInvalidValue);
+  SUCCEEDS(cudaHostUnregister(host + 10));
+  SUCCEEDS(cudaHostUnregister(host + 20));
+}
+
 BOOST_AUTO_TEST_CASE(peer_copies_name_their_devices) {
   int* source = upload<int>({1, 2, 3, 4});
   SUCCEEDS(cudaSetDevice(1));

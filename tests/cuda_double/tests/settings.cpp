@@ -1,11 +1,6 @@
 // CMakeLists.txt gives this suite its environment.
 
-#include <dlfcn.h>
-
-#include "tests/cuda_double/counters.hpp"
 #include "tests/cuda_double/tests/support.hpp"
-
-#define FIND(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_DEFAULT, #function))
 
 BOOST_AUTO_TEST_SUITE(settings)
 

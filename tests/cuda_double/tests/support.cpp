@@ -16,6 +16,7 @@ boost::test_tools::predicate_result dies(int signal, const std::string& message,
     prctl(PR_SET_DUMPABLE, 0);
     std::signal(signal, SIG_DFL);
     dup2(ends[1], STDERR_FILENO);
+    FIND(cuda_double_adopt_runtime)();
     misuse();
     _exit(0);
   }

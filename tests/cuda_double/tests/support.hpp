@@ -2,6 +2,8 @@
 
 // These tests link NVIDIA's libraries and find the double through the loader, as the product does.
 
+#include <dlfcn.h>
+
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -9,6 +11,10 @@
 
 #include <cuda_runtime_api.h>
 #include <boost/test/unit_test.hpp>
+
+#include "tests/cuda_double/counters.hpp"
+
+#define FIND(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_DEFAULT, #function))
 
 /// Runs `misuse` in a child process, which must die of `signal` after printing `message`.
 boost::test_tools::predicate_result dies(int signal, const std::string& message,
