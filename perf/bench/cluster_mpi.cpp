@@ -1,17 +1,14 @@
-#include <unistd.h>
+// Deals a benchmark's operands out to a grid of ranks, and fetches the results.
 
-#include <chrono>
-#include <thread>
+#include <array>
+#include <vector>
 
 #include <tesela/mpi.hpp>
 
 #include "perf/bench/cluster.hpp"
-#include "perf/bench/launch.hpp"
 
 namespace tesela::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// A committed MPI type.
 class Datatype {
@@ -102,57 +99,10 @@ private:
   Grid grid_;
 };
 
-/// A barrier that sleeps, where MPI's would spin against the contender whose turn it is.
-bool meet(Clock::time_point deadline = Clock::time_point::max()) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  int met = 0;
-  while (MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0 && Clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return met != 0;
-}
-
-/// Empty if there are no more.
-std::string next_request(int rank) {
-  std::string request = rank == 0 ? read_message(stdin) : "";
-  meet();
-  auto length = static_cast<int>(request.size());
-  MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  request.resize(length);
-  MPI_Bcast(request.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
-  return request;
-}
-
 }  // namespace
 
 std::shared_ptr<const Team> make_grid_team(GridShape shape) {
   return std::make_shared<GridTeam>(shape);
-}
-
-void serve_on_ranks(Server serve) {
-  // What a peer prints must stay out of the replies.
-  const int replies = dup(STDOUT_FILENO);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  int started = 0;
-  int level = 0;
-  int rank = 0;
-  MPI_Initialized(&started);
-  if (started == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-
-  for (std::string request; !(request = next_request(rank)).empty();) {
-    const Reply reply = Reply::from(serve, request);
-    // If this rank alone has failed, the rest wait for it elsewhere.
-    if (!meet(reply.succeeded() ? Clock::time_point::max()
-                                : Clock::now() + std::chrono::seconds(10))) {
-      std::fprintf(stderr, "tesela: rank %d: %s\n", rank, reply.text().c_str());
-      MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    }
-    if (rank == 0) write_message(replies, reply.bytes);
-  }
-  serve = nullptr;
-  if (started == 0) MPI_Finalize();
 }
 
 }  // namespace tesela::bench

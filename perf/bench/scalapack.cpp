@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "perf/bench/cluster.hpp"
@@ -19,8 +20,12 @@ bool follows_lapack(const std::string& name) {
   return names.contains(name);
 }
 
-/// With its ranks in the same places.
-int make_context(const std::string& path, const Grid& grid) {
+/// With its ranks in the same places. Made once, since each takes four of MPICH's 2048
+/// communicators.
+int context_for(const std::string& path, const Grid& grid) {
+  static std::map<std::pair<std::string, int>, int> made;
+  const std::pair key(path, grid.rows());
+  if (made.contains(key)) return made[key];
   void* blacs = open_peer(path, RTLD_LOCAL);
   auto* get = reinterpret_cast<void (*)(int, int, int*)>(dlsym(blacs, "Cblacs_get"));
   auto* arrange =
@@ -29,7 +34,7 @@ int make_context(const std::string& path, const Grid& grid) {
   int context = 0;
   get(-1, 0, &context);
   arrange(&context, "Column-major", grid.rows(), grid.cols());
-  return context;
+  return made[key] = context;
 }
 
 class ScalapackConvention : public Convention {
@@ -95,7 +100,7 @@ Run prepare_scalapack_run(const ScalapackStack& stack, const Routine& routine,
   // Global symbols come before those of a library's own dependencies.
   if (!stack.blas.empty()) open_peer(stack.blas, RTLD_GLOBAL);
   const Distribution& first = *operands.front().distribution;
-  const int context = make_context(stack.blacs, first.grid);
+  const int context = context_for(stack.blacs, first.grid);
   void* function = dlsym(open_peer(stack.routines, RTLD_LOCAL), symbol.c_str());
   if (!function) throw Absent(stack.routines + " has no " + symbol);
   return prepare_fortran_run(function, call, operands,

@@ -142,7 +142,9 @@ void VendorCall::pass_workspace() {
     throw Absent(query_name + " overflows its 32 bits");
   }
 
-  pass_device_workspace(*size * (api_ == Api::typed ? scalar_size(type_) : 1));
+  // Some releases count Xtrtri's in entries too.
+  const bool in_entries = api_ == Api::typed || api_ == Api::generic_plain;
+  pass_device_workspace(*size * (in_entries ? scalar_size(type_) : 1));
   call_.pass(*size);
   if (!takes_data_types(api_)) return;
   host_workspace_.resize(*host_bytes);

@@ -62,8 +62,7 @@ bool reach_directly(const Gpu& from, const Gpu& to) {
   blas::check(cudaDeviceCanAccessPeer(&possible, from.device, to.device), "asking about a peer");
   if (possible == 0) return false;
   const cudaError_t status = cudaDeviceEnablePeerAccess(to.device, 0);
-  cudaGetLastError();
-  return status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
+  return blas::succeeded(status) || status == cudaErrorPeerAccessAlreadyEnabled;
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <mpi.h>
 
-#include <thread>
 #include <vector>
 
+#include "perf/bench/cluster_mpi.hpp"
 #include "perf/profile/parts.hpp"
 
 namespace tesela::profile {
@@ -67,13 +67,7 @@ private:
 
 }  // namespace
 
-void wait_for_ranks() {
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-}
+void wait_for_ranks() { bench::meet_ranks(); }
 
 void measure_messages(Profile& profile, const Budget& budget) {
   int rank = 0;
