@@ -38,4 +38,8 @@ for page in "${pages[@]}"; do
   [[ $name == README.md ]] || grep -qF "]($name)" "$source_dir/README.md" ||
     fault "the README does not link to $name"
 done
+
+while read -r step; do
+  grep -qF "\`$step\`" "$source_dir/docs/building.md" || fault "docs/building.md lacks the step $step"
+done < <(grep -oP '(^ *|\|\| )(step|extra) \K[a-z][\w-]+' "$source_dir/scripts/bundle/check-gpu")
 finish $links links

@@ -133,7 +133,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, const Words& words) {
       "Conjugate gradients have their own options: see tesela bench cg --help.\n\n"
       "Examples:\n  tesela bench potrf posv --n 1000,4000 --type d,z --peer libopenblas.so.0\n"
       "  tesela bench getrf --n 500:4000:x2 --tile auto,128,256 -o sweep.html -o sweep.csv\n"
-      "  tesela bench potrf --n 6000 --grid 1x2,2x1 --scalapack libscalapack-openmpi.so");
+      "  tesela bench potrf --n 6000 --grid 1x2,2x1 --scalapack libscalapack-openmpi.so.2.2");
 }
 
 }  // namespace tesela::cli
