@@ -138,7 +138,9 @@ BOOST_AUTO_TEST_CASE(lu_needs_no_room_for_a_second_matrix) {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  const auto m = static_cast<Index>(free / 32 / n / sizeof(double));
+  // On a GPU, half of this leaves the libraries room to load their code.
+  const std::size_t bytes = std::min(free / 32, std::size_t{512} << 20);
+  const auto m = static_cast<Index>(bytes / n / sizeof(double));
   const Array<double> a(m, n);
   const Array<Index> pivots(n, 1);
   Cuda cuda;
@@ -146,9 +148,8 @@ BOOST_AUTO_TEST_CASE(lu_needs_no_room_for_a_second_matrix) {
   for_each<FillEntry<double>>(cuda, m, n, 0.0, 2.0, a);
   for_each<FillEntry<double>>(cuda, 1, 1, 0.0, 4.0, a.block(m - 1, n - 1, 1, 1));
 
-  const std::size_t left_over = free / 64;
   check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-  const std::shared_ptr<void> taken = allocate(free - left_over);
+  const std::shared_ptr<void> taken = allocate(free - bytes / 2);
   BOOST_TEST(getrf<double>(cuda, a, pivots) == 0);
   BOOST_TEST(pivots.count_other_than([&](Index i, Index) { return i == n - 1 ? m : i + 1; }) == 0);
   BOOST_TEST(entries<double>(cuda, a.block(m - 1, n - 1, 1, 1))[0] == 0.5);
