@@ -64,7 +64,7 @@ add_static_licences() {
 
 bundle() {
   local stage=$build_dir/$bundle_name archive=$build_dir/$bundle_name.tar.gz
-  local tests=(test_algorithms test_gpus) program bytes
+  local tests=(test_algorithms test_gpus test_cuda_kernels) program bytes
   ! is_off TESELA_CUDA || die "the bundle needs a build with the CUDA toolkit (-DTESELA_CUDA=ON)"
   if ! is_off TESELA_MPI; then
     [[ $(realpath "$(option MPIEXEC_EXECUTABLE)") == */orterun ]] ||
