@@ -1,7 +1,7 @@
 tesela_layer(tesela_runtime
   binding.cpp call.cpp counters.cpp environment.cpp job.cpp machine.cpp matrix.cpp plan.cpp
   process.cpp recorder.cpp replay.cpp request.cpp router.cpp share.cpp tiling.cpp trace.cpp
-  tuning.cpp
+  tuning.cpp whole_file.cpp
   starpu/buffers.cpp starpu/engine.cpp starpu/executor.cpp starpu/rest.cpp starpu/scheduler.cpp
   starpu/team.cpp starpu/tile.cpp)
 target_link_libraries(tesela_runtime PUBLIC tesela_blas PRIVATE tesela_starpu)

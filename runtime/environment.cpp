@@ -1,26 +1,34 @@
 #include "runtime/environment.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <cstdlib>
-#include <cstring>
-#include <regex>
+#include <limits>
 #include <string>
-#include <string_view>
+
+#include "runtime/patterns.hpp"
 
 namespace tesela::runtime {
 namespace {
 
+/// Empty if it is unset, or is "auto", as the commands print it.
+std::string value_of(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || strcasecmp(value, "auto") == 0 ? "" : value;
+}
+
+[[noreturn]] void refuse(const char* name, const char* expected) {
+  throw Error(std::string(name) + " is \"" + value_of(name) + "\", but must be " + expected);
+}
+
 /// The groups of `pattern` in a variable's value, or none if it is unset or empty.
 std::vector<std::string> parse(const char* name, const char* pattern, const char* expected) {
-  const char* const value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return {};
-  std::cmatch groups;
-  if (!std::regex_match(value, groups, std::regex(pattern, std::regex::icase))) {
-    throw Error(std::string(name) + " is \"" + value + "\", but must be " + expected);
-  }
-  return {groups.begin() + 1, groups.end()};
+  if (value_of(name).empty()) return {};
+  std::vector<std::string> groups = match_groups(value_of(name), pattern);
+  if (groups.empty()) refuse(name, expected);
+  return groups;
 }
 
 std::optional<int> count(const char* name) {
@@ -34,13 +42,10 @@ std::optional<bool> choice(const char* name) {
 }
 
 std::optional<std::size_t> size(const char* name) {
-  const auto groups = parse(name, R"(\s*(\d{1,15}(?:\.\d{1,9})?)\s*(?:([KMGT])i?)?B?\s*)",
-                            "a size such as 512M or 1.5G");
-  if (groups.empty()) return {};
-  double bytes = 0;
-  std::from_chars(groups[0].data(), groups[0].data() + groups[0].size(), bytes);
-  const auto unit = groups[1].empty() ? 0 : std::string_view("kKmMgGtT").find(groups[1]) / 2 + 1;
-  return static_cast<std::size_t>(std::min(std::ldexp(bytes, 10 * static_cast<int>(unit)), 1e18));
+  if (value_of(name).empty()) return {};
+  const std::optional<double> bytes = bytes_in(value_of(name));
+  if (!bytes) refuse(name, size_examples);
+  return static_cast<std::size_t>(std::min(*bytes, largest_size));
 }
 
 std::optional<TileShape> shape(const char* name) {
@@ -52,12 +57,10 @@ std::optional<TileShape> shape(const char* name) {
 
 /// A launcher's variable. Slurm writes such things as "4(x2),3", whose first number will do.
 std::optional<int> leading_number(const char* name) {
-  const char* const value = std::getenv(name);
+  const std::string value = value_of(name);
   int number = 0;
-  if (value == nullptr ||
-      std::from_chars(value, value + std::strlen(value), number).ec != std::errc()) {
+  if (std::from_chars(value.data(), value.data() + value.size(), number).ec != std::errc())
     return {};
-  }
   return number;
 }
 
@@ -86,7 +89,7 @@ Neighbours neighbours_from_environment() {
   for (const auto& [position_name, count_name] : launchers) {
     const std::optional<int> position = leading_number(position_name);
     const std::optional<int> total = leading_number(count_name);
-    if (position && total && *position >= 0)
+    if (position && total && *position >= 0 && *position < std::numeric_limits<int>::max())
       return {*position, std::max(*total, *position + 1),
               std::getenv("SLURM_GPUS_PER_TASK") != nullptr};
   }

@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -16,6 +14,7 @@
 
 #include "runtime/environment.hpp"
 #include "runtime/process.hpp"
+#include "runtime/whole_file.hpp"
 
 namespace tesela::runtime::trace {
 namespace {
@@ -90,18 +89,16 @@ void write() {
   auto& timeline = per_process<Timeline>();
   const std::scoped_lock lock(timeline.mutex);
   if (timeline.lanes.empty()) return;
-  // It appears whole or not at all, but a device or a pipe must not be replaced.
-  std::error_code ignored;
-  const bool in_place = std::filesystem::is_other(target(), ignored);
-  const std::string draft =
-      in_place ? target().string() : target().string() + "." + std::to_string(getpid());
-  std::ofstream out(draft);
-  print(out, timeline);
-  out.close();
-  if (out && (in_place || std::rename(draft.c_str(), target().c_str()) == 0)) return;
-  std::fprintf(stderr, "tesela: cannot write the trace %s: %s\n", target().c_str(),
-               std::strerror(errno));
-  if (!in_place) std::remove(draft.c_str());
+  try {
+    WholeFile file(target());
+    std::ofstream out(file.path_to_write(), std::ios::app);
+    print(out, timeline);
+    out.close();
+    file.check(out.good());
+    file.commit();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "tesela: the trace is lost: %s\n", error.what());
+  }
 }
 
 }  // namespace

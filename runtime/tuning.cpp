@@ -1,5 +1,7 @@
 #include "runtime/tuning.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -21,7 +23,10 @@ fs::path from_environment(const char* name) {
 
 bool read_field(std::istream& file, const char* name, Index& value) {
   std::string word;
-  return file >> std::setw(32) >> word >> value && word == name && value > 0;
+  file >> std::setw(32) >> word >> value;
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (word.starts_with(byte_order_mark)) word.erase(0, byte_order_mark.size());
+  return file && strcasecmp(word.c_str(), name) == 0 && value > 0;
 }
 
 }  // namespace
@@ -80,7 +85,9 @@ Tuning within_bounds(const Tuning& tuning) {
 Tuning stored_tuning() {
   const Tuning usual;
   const fs::path path = tuning_file();
-  if (std::error_code unknown; !fs::is_regular_file(path, unknown)) return usual;
+  constexpr std::uintmax_t largest = 1 << 16;
+  // What is not a regular file has the largest size of all.
+  if (std::error_code unknown; fs::file_size(path, unknown) > largest) return usual;
   std::ifstream file(path);
   Index found_version = 0;
   Tuning found;

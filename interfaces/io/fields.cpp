@@ -31,11 +31,7 @@ bool parse_fortran(std::string_view text, double& value) {
 
 }  // namespace
 
-std::string Fields::keyword(std::string_view what) {
-  std::string word(take(what));
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return word;
-}
+std::string Fields::keyword(std::string_view what) { return lower_case(take(what)); }
 
 Index Fields::integer(std::string_view what, Index least, Index most) {
   const std::string_view text = without_plus(take(what));
@@ -86,11 +82,34 @@ void Fields::skip_blanks() {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 40;
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  text = trim(text);
   std::string shown(text.substr(0, longest));
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return std::isprint(c) == 0; }, '?');
   return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+}
+
+std::string printable(std::string_view text, std::string_view kept) {
+  std::string shown(text);
+  const auto is_control = [&](char c) {
+    return static_cast<unsigned char>(c) < ' ' && kept.find(c) == std::string_view::npos;
+  };
+  std::ranges::replace_if(shown, is_control, '?');
+  return shown;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lowered;
+}
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 }  // namespace tesela::io

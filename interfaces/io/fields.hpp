@@ -36,5 +36,12 @@ private:
 
 /// Text from a file as an error can show it: in quotes, short and printable.
 std::string quote(std::string_view text);
+/// With a question mark for each control character, so that it cannot steer a terminal. Those in
+/// `kept` stay.
+std::string printable(std::string_view text, std::string_view kept = "");
+/// Of ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+/// Without the blanks at its ends.
+std::string_view trim(std::string_view text);
 
 }  // namespace tesela::io

@@ -212,6 +212,7 @@ std::optional<Fields> MatrixMarketReader::next_line() {
 }
 
 Fields MatrixMarketReader::next_entry(std::size_t read_so_far) {
+  lines_.note_item();
   if (const std::optional<Fields> fields = next_line()) return *fields;
   lines_.fail(fmt::format("the file is truncated: it ends after {} of {} entries", read_so_far,
                           header_.count));

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include <tesela/types.hpp>
 
@@ -12,9 +14,12 @@
 namespace tesela::io {
 namespace {
 
-double address_space_limit() {
+double address_space_left() {
   rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 ? static_cast<double>(limit.rlim_cur) : unlimited;
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+  double pages_in_use = 0;
+  std::ifstream("/proc/self/statm") >> pages_in_use;
+  return std::max(static_cast<double>(limit.rlim_cur) - pages_in_use * getpagesize(), 0.0);
 }
 
 void require(double needed, double available, std::string_view what) {
@@ -28,7 +33,7 @@ void require(double needed, double available, std::string_view what) {
 
 void require_memory(double bytes, std::string_view what, int processes) {
   require(bytes * processes, std::min(free_on_host(), control_group_limit()), what);
-  require(bytes, address_space_limit(), what);
+  require(bytes, address_space_left(), what);
 }
 
 }  // namespace tesela::io

@@ -2,42 +2,28 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <cmath>
 #include <limits>
-#include <regex>
+
+#include "runtime/patterns.hpp"
 
 namespace tesela::cli {
 namespace {
 
-template <class Number>
-bool read(const std::string& word, Number& number) {
-  const auto [end, status] = std::from_chars(word.data(), word.data() + word.size(), number);
-  return status == std::errc() && end == word.data() + word.size();
-}
-
-/// The groups of `pattern` from 1 on, or none if the word does not match it.
-std::vector<std::string> split(const std::string& word, const char* pattern) {
-  constexpr std::size_t longest = 100;  // matching recurses for each letter
-  std::smatch groups;
-  if (word.size() > longest ||
-      !std::regex_match(word, groups, std::regex(pattern, std::regex::icase)))
-    return {};
-  return {groups.begin() + 1, groups.end()};
-}
+using runtime::match_groups;
+using runtime::number_in;
 
 constexpr const char* rows_by_columns = R"((\d+)x(\d+))";
 
 }  // namespace
 
 int read_count(const std::string& word, int least) {
-  if (int count = 0; read(word, count) && count >= least) return count;
+  if (const auto count = number_in<int>(word); count && *count >= least) return *count;
   throw Error(fmt::format("\"{}\" is not a whole number from {} to 2147483647", word, least));
 }
 
 std::vector<Index> read_counts(const std::string& word, int least) {
   if (word.find(':') == std::string::npos) return {read_count(word, least)};
-  const auto parts = split(word, R"((\d+):(\d+)(?::(x?)(\d+))?)");
+  const auto parts = match_groups(word, R"((\d+):(\d+)(?::(x?)(\d+))?)");
   if (parts.empty())
     throw Error('"' + word + "\" is not a range such as 1:4, 1000:4000:500 or 256:4096:x2");
   const bool multiplies = !parts[2].empty();
@@ -56,12 +42,13 @@ std::vector<Index> read_counts(const std::string& word, int least) {
 }
 
 double read_number(const std::string& word, double least, double most) {
-  if (double number = 0; read(word, number) && number >= least && number <= most) return number;
+  const auto number = number_in<double>(word);
+  if (number && *number >= least && *number <= most) return *number;
   throw Error(fmt::format("\"{}\" is not a number from {:g} to {:g}", word, least, most));
 }
 
 bench::GridShape read_grid(const std::string& word) {
-  const auto sides = split(word, rows_by_columns);
+  const auto sides = match_groups(word, rows_by_columns);
   if (sides.empty()) throw Error('"' + word + "\" is not a grid such as 2x3");
   const bench::GridShape grid{read_count(sides[0], 1), read_count(sides[1], 1)};
   if (grid.rows > std::numeric_limits<int>::max() / grid.cols)
@@ -70,7 +57,7 @@ bench::GridShape read_grid(const std::string& word) {
 }
 
 std::vector<TileShape> read_tiles(const std::string& word) {
-  if (const auto sides = split(word, rows_by_columns); !sides.empty()) {
+  if (const auto sides = match_groups(word, rows_by_columns); !sides.empty()) {
     return {{read_count(sides[0], 1), read_count(sides[1], 1)}};
   }
   std::vector<TileShape> tiles;
@@ -79,12 +66,9 @@ std::vector<TileShape> read_tiles(const std::string& word) {
 }
 
 std::size_t read_bytes(const std::string& word) {
-  const auto parts = split(word, R"(([\d.]+)(?:([KMGT])i?)?B?)");
-  double bytes = 0;
-  if (!parts.empty() && read(parts[0], bytes) && !parts[1].empty()) {
-    bytes *= std::pow(1024, std::string_view("kKmMgGtT").find(parts[1]) / 2 + 1);
-  }
-  if (bytes < 1 || bytes > 1e18) throw Error('"' + word + "\" is not a size such as 512M or 1.5G");
+  const double bytes = runtime::bytes_in(word).value_or(0);
+  if (bytes < 1 || bytes > runtime::largest_size)
+    throw Error('"' + word + "\" is not " + runtime::size_examples);
   return static_cast<std::size_t>(bytes);
 }
 

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "interfaces/io/line_reader.hpp"
+#include "interfaces/io/json_limits.hpp"
 #include "interfaces/io/output_file.hpp"
 
 namespace tesela::learn {
@@ -24,24 +24,13 @@ constexpr std::string_view shipped_text =
 #include "shipped_model.inc"
     ;
 
-std::string read_text(const std::string& path) {
-  constexpr std::size_t largest = std::size_t{64} << 20;
-  io::LineReader reader(path);
-  std::string text;
-  while (!reader.peek().empty()) {
-    text += reader.take();
-    if (text.size() > largest) throw Error(path + ": a model or checkpoint has at most 64 MiB");
-  }
-  return text;
-}
-
 /// Returns what `read` makes of a file's object, once its format and version are checked.
 auto parse(const std::string& path, std::string_view text, const char* format, const auto& read) {
   try {
-    const Json json = Json::parse(text);
+    const Json json = Json::parse(text, nullptr, true, /*ignore_comments=*/true);
     if (!json.is_object() || json.value("format", "") != format)
       throw Error(fmt::format(R"(its "format" is not "{}")", format));
-    if (const int found = json.at("version"); found != version) {
+    if (const float found = json.at("version"); found != version) {
       throw Error(fmt::format("it has version {}, and this Tesela reads version {}: train it again",
                               found, version));
     }
@@ -58,9 +47,7 @@ void write(const char* format, const std::string& recipe, const Json& fields,
            const std::string& path) {
   Json json{{"format", format}, {"version", version}, {"recipe", recipe}};
   json.update(fields);
-  io::OutputFile file(path);
-  file.write(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
-  file.commit();
+  io::write_file(path, json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 Json fields_of(const Model& model) {
@@ -84,6 +71,11 @@ Model model_in(const Json& json) {
   return model;
 }
 
+int seed_in(const Json& run) {
+  if (!run.at("seed").is_number_integer()) throw Error("it is damaged: a seed is not whole");
+  return run.at("seed");
+}
+
 }  // namespace
 
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t earlier) {
@@ -100,7 +92,7 @@ std::uint32_t checksum(const Model& model) {
 
 Model read_model(const std::string& path) {
   if (path.empty() || path == shipped) return parse(shipped, shipped_text, model_format, model_in);
-  return parse(path, read_text(path), model_format, model_in);
+  return parse(path, io::read_json_text(path, "a model"), model_format, model_in);
 }
 
 void write_model(const Model& model, const std::string& recipe, const std::string& path) {
@@ -108,10 +100,11 @@ void write_model(const Model& model, const std::string& recipe, const std::strin
 }
 
 Checkpoint read_checkpoint(const std::string& path) {
-  return parse(path, read_text(path), checkpoint_format, [](const Json& json) {
+  const std::string text = io::read_json_text(path, "a checkpoint");
+  return parse(path, text, checkpoint_format, [](const Json& json) {
     Checkpoint checkpoint{json.at("recipe"), {}};
     for (const Json& fields : json.at("runs")) {
-      Run& run = checkpoint.runs.emplace_back(Run{model_in(fields), fields.at("seed"), {}});
+      Run& run = checkpoint.runs.emplace_back(Run{model_in(fields), seed_in(fields), {}});
       for (const Json& round : fields.at("curve")) run.curve.push_back({round.at(0), round.at(1)});
       if (run.curve.empty()) throw Error("it is damaged: a run has no curve");
     }

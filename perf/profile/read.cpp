@@ -7,6 +7,7 @@
 #include <set>
 
 #include "interfaces/io/fields.hpp"
+#include "interfaces/io/json_limits.hpp"
 #include "perf/profile/files.hpp"
 #include "perf/profile/schema.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t largest_file = std::size_t{64} << 20;
+constexpr std::size_t most_devices = 256;
+constexpr std::size_t most_groups = 10'000;
 constexpr Index most_nodes = 1'000'000;
 
 /// `where` names the file and the way to a value in it.
@@ -88,12 +90,7 @@ void decode(const Json& json, const std::string& where, Value& value) {
 }
 
 Json load(const std::string& path) {
-  io::LineReader reader(path);
-  std::string text;
-  while (const auto line = reader.next()) {
-    text.append(*line) += '\n';
-    if (text.size() > largest_file) reader.fail("the file is too large for a profile");
-  }
+  const std::string text = io::read_json_text(path, "a profile or a cluster");
   try {
     return Json::parse(text, nullptr, true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
@@ -121,6 +118,8 @@ Record decode_file(Json json, const std::string& path, const char* format) {
 
 Profile decode_profile(Json json, const std::string& path) {
   auto profile = decode_file<Profile>(std::move(json), path, profile_format);
+  require(profile.devices.size() <= most_devices, path,
+          fmt::format("has more than {} devices", most_devices));
   std::set<std::string> names;
   const auto require_device = [&](const std::string& name) {
     require(names.contains(name), path, "names the undeclared device " + io::quote(name));
@@ -162,6 +161,8 @@ Cluster read_cluster(const std::filesystem::path& path) {
           fmt::format(R"(lacks "format": "{}" or "{}")", profile_format, cluster_format));
   const auto file = decode_file<ClusterFile>(std::move(json), path, cluster_format);
   Cluster cluster{file.name.empty() ? path.stem().string() : file.name, {}, file.network};
+  require(file.nodes.size() <= most_groups, path,
+          fmt::format("lists more than {} profiles: give like nodes a count", most_groups));
   Index count = 0;
   for (const ClusterFile::Nodes& nodes : file.nodes) {
     count += nodes.count;

@@ -50,15 +50,15 @@ public:
   explicit ModelFile(const std::string& path) : reader_(path), kernel_(kernel_of(path)) {}
 
   void read_into(std::vector<KernelTime>& times) {
-    if (count("the model's version") != model_version) {
+    if (count("model's version") != model_version) {
       reader_.fail("this is not a StarPU performance model of version 45");
     }
-    for (Index left = count("the number of combinations"); left > 0; --left) {
+    for (Index left = count("number of combinations"); left > 0; --left) {
       KernelTime common;
       common.device = read_device();
       common.kernel = kernel_;
       common.source = Source::imported;
-      const Index implementations = count("the number of implementations");
+      const Index implementations = count("number of implementations");
       for (Index i = 0; i < implementations; ++i) {
         common.variant = implementations > 1 ? "implementation " + std::to_string(i) : "";
         read_implementation(common, times);
@@ -79,41 +79,42 @@ private:
 
   /// Empty for a team of workers, and for a device that is neither a core nor a CUDA GPU.
   std::string read_device() {
-    const Index devices = count("the number of devices");
+    const Index devices = count("number of devices");
     std::string name;
     for (Index i = 0; i < devices; ++i) {
-      const Index type = count("a device's type");
-      const Index number = count("a device's number");
-      const Index cores = count("a device's cores");
+      const Index type = count("device's type");
+      const Index number = count("device's number");
+      const Index cores = count("device's cores");
       if (devices == 1 && cores == 1 && type < 2) name = type == 0 ? cpu_name : gpu_name(number);
     }
     return name;
   }
 
   void read_implementation(const KernelTime& common, std::vector<KernelTime>& times) {
-    const Index entries = count("the number of entries");
+    const Index entries = count("number of entries");
     next();  // the coefficients of two regressions
     next();
-    if (count("the number of coefficients") > 0) {
+    if (count("number of coefficients") > 0) {
       reader_.fail("a multiple regression has no times to import");
     }
     for (Index i = 0; i < entries; ++i) {
       KernelTime time = common;
       io::Fields fields = next();
-      fields.keyword("the hash");
-      time.bytes = fields.integer("the size", 0, Index{1} << 50);
-      time.flops = fields.number("the flops");
-      const double mean = fields.number("the mean");
-      const double deviation = fields.number("the deviation");
-      fields.number("the sum");
-      fields.number("the sum of squares");
-      const Index samples = fields.integer("the number of samples", 0, any);
+      fields.keyword("hash");
+      time.bytes = fields.integer("size", 0, Index{1} << 50);
+      time.flops = fields.number("flops");
+      const double mean = fields.number("mean");
+      const double deviation = fields.number("deviation");
+      fields.number("sum");
+      fields.number("sum of squares");
+      const Index samples = fields.integer("number of samples", 0, any);
       if (std::min({time.flops, mean, deviation}) < 0) reader_.fail("a figure is negative");
       time.seconds = 1e-6 * mean;
       if (samples == 0 || time.seconds == 0 || time.device.empty()) continue;
       // The quartiles of a normal distribution are this many deviations apart.
       time.spread = std::min(1.349 * deviation / mean, std::numeric_limits<double>::max());
       infer_shape(time);
+      reader_.note_item(times.size(), {"times", 1'000'000, sizeof(time)});
       times.push_back(time);
     }
   }

@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(errors_in_the_header) {
   check_file_refused(".", "Is a directory");
   check_file_refused(put("a.mtx", ""), "a.mtx: line 1: the file is empty");
   check_file_refused(put("a.mtx", "1,2\n3,4\n"), "line 1: found \"1,2\"");
-  check_file_refused(put("a.mtx", std::string(3 << 20, '%')), "line 1: the line is longer");
+  check_file_refused("/dev/zero", "line 1: the line is longer");
   check_refused("array real\n", "line 1: the symmetry is missing");
   check_refused("array rational general\n", "line 1: the field \"rational\" is not one of: real");
   check_refused("array pattern general\n", "line 1: a pattern needs");

@@ -91,7 +91,8 @@ private:
 }  // namespace
 
 double tick_step(double highest) {
-  const double power = std::pow(10, std::floor(std::log10(highest / 6)));
+  constexpr double least_exponent = -300;  // the step must not be 0
+  const double power = std::pow(10, std::max(std::floor(std::log10(highest / 6)), least_exponent));
   for (const double factor : {1, 2, 5}) {
     if (6 * factor * power >= highest) return factor * power;
   }
@@ -104,7 +105,7 @@ std::string line_chart(const std::string& x_name, const std::vector<std::string>
   for (const Line& line : lines) {
     for (const Mark& mark : line.marks) highest = std::max(highest, mark.value);
   }
-  if (highest <= 0) return "";
+  if (!std::isnormal(highest)) return "";
   const Frame frame(ticks.size(), highest);
   std::string svg = frame.axes(ticks) + text_at(4, 14, "start", y_name) +
                     text_at((left + right) / 2, height - 6, "middle", x_name);

@@ -10,9 +10,11 @@ namespace tesela::cli {
 
 /// Rows of equal length as lines of text, with the first column flush left and the others right.
 inline std::string columns(const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t widest = 100;  // a longer cell shifts only its own row
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+    for (std::size_t k = 0; k < row.size(); ++k)
+      widths[k] = std::clamp(row[k].size(), widths[k], widest);
   }
   std::string text;
   for (const auto& row : rows) {

@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_profile_is_refused_by_field) {
   check(R"("name":"gpu1")", R"("name":"gpu0")", "two devices");
   check_refused(read_profile, text.substr(0, text.size() / 2), "parse error");
   check_refused(read_profile, "", "parse error");
-  check_refused(read_profile, std::string(200000, '[') + std::string(200000, ']'), "format");
+  check_refused(read_profile, std::string(200000, '[') + std::string(200000, ']'), "nested");
 }
 
 BOOST_AUTO_TEST_CASE(a_cluster_names_profiles_beside_it) {
