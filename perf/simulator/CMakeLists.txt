@@ -11,8 +11,9 @@ tesela_layer(tesela_simulation
 target_link_libraries(tesela_simulation PUBLIC tesela_io)
 
 tesela_layer(tesela_simulation_files
-  formats/dax.cpp formats/dot.cpp formats/draft.cpp formats/json.cpp formats/json_stream.cpp
-  formats/lines.cpp formats/write.cpp machines/cluster.cpp machines/kernel_times.cpp)
+  formats/dax.cpp formats/dot.cpp formats/draft.cpp formats/graphviz.cpp formats/json.cpp
+  formats/json_stream.cpp formats/lines.cpp formats/read.cpp formats/write.cpp machines/cluster.cpp
+  machines/kernel_times.cpp)
 target_link_libraries(tesela_simulation_files PUBLIC tesela_simulation tesela_profile
   PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::cgraph)
 target_compile_options(tesela_simulation_files PRIVATE -O2)

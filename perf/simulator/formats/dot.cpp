@@ -1,23 +1,38 @@
 #include <fmt/core.h>
-#include <graphviz/cgraph.h>
-
-#include <memory>
-#include <mutex>
 
 #include "interfaces/io/fields.hpp"
 #include "perf/simulator/formats/draft.hpp"
+#include "perf/simulator/formats/graphviz.hpp"
 
 namespace tesela::simulator {
 namespace {
 
-// Graphviz's parser keeps its state in globals.
-std::mutex parser_mutex;
-std::string parser_complaint;
+/// An attribute of nodes or of edges, in any letter case.
+class Attribute {
+public:
+  Attribute(Agraph_t* graph, int type, const char* name) : name_(name) {
+    for (Agsym_t* key = nullptr; (key = agnxtattr(graph, type, key)) != nullptr;) {
+      if (io::lower_case(key->name) == name) spellings_.push_back(key);
+    }
+  }
 
-std::string attribute(void* object, std::string name) {
-  const char* const value = agget(object, name.data());
-  return value ? value : "";
-}
+  [[nodiscard]] std::string_view text(void* object) const {
+    for (Agsym_t* const key : spellings_) {
+      if (const char* value = agxget(object, key); *value != '\0') return value;
+    }
+    return "";
+  }
+
+  [[nodiscard]] std::optional<double> figure(void* object, const std::string& owner,
+                                             const Draft& draft) const {
+    if (text(object).empty()) return {};
+    return draft.number(text(object), name_, owner);
+  }
+
+private:
+  const char* name_;
+  std::vector<Agsym_t*> spellings_;
+};
 
 bool is_tag(Agnode_t* node) { return std::string_view(agnameof(node)).starts_with("tag_"); }
 
@@ -30,66 +45,57 @@ Agnode_t* task_of(Agraph_t* graph, Agnode_t* node) {
   return node;
 }
 
-std::optional<double> figure(void* object, const char* key, const std::string& owner,
-                             const Draft& draft) {
-  const std::string text = attribute(object, key);
-  if (text.empty()) return {};
-  return draft.number(text, fmt::format("the {} of {}", key, io::quote(owner)));
-}
-
-void add_tasks(Agraph_t* graph, Draft& draft) {
+/// Returns the task that each node is, or is the tag of.
+std::unordered_map<Agnode_t*, Id> add_tasks(Agraph_t* graph, Draft& draft) {
+  const Attribute kernel(graph, AGNODE, "kernel");
+  const Attribute label(graph, AGNODE, "label");
+  const Attribute size(graph, AGNODE, "size");
+  const Attribute given_time(graph, AGNODE, "time");
+  std::unordered_map<Agnode_t*, Id> tasks(agnnodes(graph));
+  std::vector<std::pair<Agnode_t*, Agnode_t*>> tags;
   std::string costless;
   for (Agnode_t* node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
-    if (task_of(graph, node) != node) continue;
+    if (Agnode_t* const task = task_of(graph, node); task != node) {
+      tags.emplace_back(node, task);
+      continue;
+    }
     const std::string name = agnameof(node);
-    Kind kind{.kernel = attribute(node, "kernel"), .flops = figure(node, "size", name, draft)};
-    if (const std::string label = attribute(node, "label"); kind.kernel.empty() && label != "\\N")
-      kind.kernel = label;
-    std::optional<double> time = figure(node, "time", name, draft);
+    Kind kind{.kernel = std::string(kernel.text(node)), .flops = size.figure(node, name, draft)};
+    if (kind.kernel.empty() && label.text(node) != "\\N") kind.kernel = label.text(node);
+    std::optional<double> time = given_time.figure(node, name, draft);
     if (kind.flops && !time) draft.graph.unit = "flop";
     if (is_tag(node) && !time && !kind.flops) time = 0;
     if (!time && !kind.flops) costless = name;
-    draft.add_task(name, {.kind = draft.add_kind(kind), .time = time});
+    tasks[node] = draft.add_task(name, {.kind = draft.add_kind(kind), .time = time});
   }
   // DOT makes a node of any name in an edge, such as a misspelt one.
   if (draft.graph.unit == "flop" && !costless.empty())
     draft.fail(fmt::format("task {} is missing, or has no size as others do", io::quote(costless)));
+  for (const auto& [tag, task] : tags) tasks.emplace(tag, tasks.at(task));
+  return tasks;
+}
+
+void add_graph(Agraph_t* graph, Draft& draft) {
+  if (agisdirected(graph) == 0) draft.fail("its edges have no direction: it must be a digraph");
+  const std::unordered_map<Agnode_t*, Id> tasks = add_tasks(graph, draft);
+  const Attribute size(graph, AGEDGE, "size");
+  for (Agnode_t* node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
+    const Id parent = tasks.at(node);
+    for (Agedge_t* edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge)) {
+      const Id child = tasks.at(aghead(edge));
+      if (child == parent && aghead(edge) != node) continue;
+      const std::string name = size.text(edge).empty()
+                                   ? ""
+                                   : draft.graph.name(parent) + " -> " + draft.graph.name(child);
+      draft.add_edge(parent, child, size.figure(edge, name, draft).value_or(0));
+    }
+  }
 }
 
 }  // namespace
 
 void read_dot(io::LineReader& reader, Draft& draft) {
-  const std::string text = whole_text(reader, draft);
-  const std::scoped_lock lock(parser_mutex);
-  parser_complaint.clear();
-  const agusererrf earlier = agseterrf([](char* part) {
-    parser_complaint += part;
-    return 0;
-  });
-  agreadline(1);
-  const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> owner(agmemread(text.c_str()), agclose);
-  agseterrf(earlier);
-  Agraph_t* const graph = owner.get();
-  if (!graph || agreseterrors() >= AGERR) {
-    agreseterrors();
-    draft.fail("it is not valid DOT: " +
-               io::quote(parser_complaint.substr(0, parser_complaint.find('\n'))));
-  }
-  if (agisdirected(graph) == 0) draft.fail("its edges have no direction: it must be a digraph");
-
-  add_tasks(graph, draft);
-  for (Agnode_t* node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
-    Agnode_t* const parent = task_of(graph, node);
-    for (Agedge_t* edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge)) {
-      Agnode_t* const child = task_of(graph, aghead(edge));
-      if (child == parent && aghead(edge) != node) continue;
-      // Graphviz may return each name in the same buffer.
-      const std::string from = agnameof(parent);
-      const std::string to = agnameof(child);
-      const auto bytes = figure(edge, "size", fmt::format("{} -> {}", from, to), draft);
-      draft.add_edge(from, to, bytes.value_or(0));
-    }
-  }
+  parse_dot(reader, [&](Agraph_t* graph) { add_graph(graph, draft); });
 }
 
 }  // namespace tesela::simulator

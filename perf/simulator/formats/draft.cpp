@@ -3,10 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
-#include <tesela/simulator/files.hpp>
-
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "interfaces/io/fields.hpp"
@@ -14,55 +11,27 @@
 namespace tesela::simulator {
 namespace {
 
-using Reader = void (*)(io::LineReader&, Draft&);
-
-/// By the first word after any comments.
-Reader reader_for(std::string_view text, const Draft& draft) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    draft.fail("the text is UTF-16; save it as UTF-8");
-  const auto skip_past = [&](std::string_view end) {
-    text.remove_prefix(std::min(text.find(end), text.size() - end.size()) + end.size());
-  };
-  while (true) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-    if (text.starts_with("/*")) {
-      skip_past("*/");
-    } else if (text.starts_with('#') || text.starts_with("//") || text.starts_with('%')) {
-      skip_past("\n");
-    } else {
-      break;
-    }
-  }
-  if (text.empty()) draft.fail("the file holds no graph");
-  if (text[0] == '{') return read_json;
-  if (text[0] == '<') return read_dax;
-  if (text[0] >= '0' && text[0] <= '9') return read_stg;
-  std::string word;
-  for (const unsigned char letter : text) {
-    if (std::isalpha(letter) == 0) break;
-    word += static_cast<char>(std::tolower(letter));
-  }
-  if (text.substr(word.size()).starts_with(':')) return read_records;
-  if (word == "digraph" || word == "strict" || word == "graph") return read_dot;
-  draft.fail("it is not a graph in JSON, DOT, STG, DAX or StarPU's records");
-}
+constexpr io::Quota edge_quota{"edges", 100'000'000, 32};
+constexpr io::Quota use_quota{"uses of data", 200'000'000, 48};
 
 }  // namespace
 
 void Draft::fail(std::string_view message) const {
-  throw Error(fmt::format("{}: {}", path_, message));
+  throw Error(fmt::format("{}: {}", reader_.path(), message));
 }
 
-double Draft::number(std::string_view text, std::string_view what) const {
+double Draft::number(std::string_view text, std::string_view what, std::string_view owner) const {
+  text = io::trim(text);
   double value = 0;
   const auto [end, status] = fast_float::from_chars(text.begin(), text.end(), value);
   if (status != std::errc() || end != text.end() || !std::isfinite(value))
-    fail(fmt::format("{} must be a number, not {}", what, io::quote(text)));
+    fail(fmt::format("the {} of {} must be a number, not {}", what, io::quote(owner),
+                     io::quote(text)));
   return value;
 }
 
 Id Draft::add_task(std::string name, const Task& task) {
-  if (count(graph.tasks) == most_tasks) fail(fmt::format("it has over {} tasks", most_tasks));
+  reader_.note_item(graph.tasks.size(), task_quota);
   if (!name.empty()) {
     while (graph.names.size() < graph.tasks.size())
       graph.names.push_back(std::to_string(graph.names.size()));
@@ -77,6 +46,7 @@ Id Draft::add_timed_task(std::string name, std::string kernel, double time) {
 }
 
 void Draft::add_edge(Id parent, Id child, double bytes) {
+  reader_.note_item(parents_.size(), edge_quota);
   parents_.emplace_back(child, parent);
   if (bytes == 0) return;
   add_access(parent, {count(graph.data), false, true});
@@ -84,47 +54,66 @@ void Draft::add_edge(Id parent, Id child, double bytes) {
   graph.data.push_back({bytes});
 }
 
-void Draft::add_edge(std::string parent, std::string child, double bytes) {
-  named_edges_.push_back({std::move(parent), std::move(child), bytes});
+void Draft::add_edge(const std::string& parent, const std::string& child, double bytes) {
+  reader_.note_item(named_edges_.size(), edge_quota);
+  named_edges_.push_back({task_names_.number(parent), task_names_.number(child), bytes});
+  if (task_names_.size() > most_tasks) reader_.note_item(task_names_.size(), task_quota);
 }
 
-void Draft::add_file(Id task, std::string name, double bytes, bool writes) {
+void Draft::add_access(Id task, const Access& access) {
+  reader_.note_item(accesses_.size(), use_quota);
+  accesses_.emplace_back(task, access);
+}
+
+void Draft::add_file(Id task, const std::string& name, double bytes, bool writes) {
   if (!writes) {
-    read_.emplace_back(task, std::move(name));
+    reader_.note_item(inputs_.size(), use_quota);
+    inputs_.emplace_back(task, file_names_.number(name));
     return;
   }
-  written_[std::move(name)].emplace_back(task, count(graph.data));
+  outputs_.push_back({file_names_.number(name), task, count(graph.data)});
   add_access(task, {count(graph.data), false, true});
   graph.data.push_back({bytes});
 }
 
+std::string Draft::Names::name(Id number) const {
+  return std::ranges::find(numbers_, number, [](const auto& entry) { return entry.second; })->first;
+}
+
 void Draft::resolve_edges() {
   if (graph.names.empty() && named_edges_.empty()) return;
-  std::unordered_map<std::string, Id> positions(graph.tasks.size());
+  std::vector<Id> tasks(task_names_.size() + graph.tasks.size(), none);
   for (Id task = 0; task < count(graph.tasks); ++task) {
-    if (!positions.emplace(graph.name(task), task).second)
+    if (std::exchange(tasks[task_names_.number(graph.name(task))], task) != none)
       fail("two tasks are named " + io::quote(graph.name(task)));
   }
-  for (const auto& [parent, child, bytes] : std::exchange(named_edges_, {})) {
-    const auto from = positions.find(parent);
-    const auto to = positions.find(child);
-    if (from == positions.end())
-      fail(fmt::format("task {} has the missing parent {}", io::quote(child), io::quote(parent)));
-    if (to == positions.end())
-      fail(fmt::format("task {} has the missing child {}", io::quote(parent), io::quote(child)));
-    add_edge(from->second, to->second, bytes);
+  const auto shown = [&](Id number) { return io::quote(task_names_.name(number)); };
+  for (const auto [parent, child, bytes] : std::exchange(named_edges_, {})) {
+    if (tasks[parent] == none)
+      fail(fmt::format("task {} has the missing parent {}", shown(child), shown(parent)));
+    if (tasks[child] == none)
+      fail(fmt::format("task {} has the missing child {}", shown(parent), shown(child)));
+    add_edge(tasks[parent], tasks[child], bytes);
   }
 }
 
+// Many tasks may write files of one name, and one task may have many parents: the search goes
+// through the fewer.
 void Draft::connect_files() {
-  std::vector<Id> child_of(graph.tasks.size(), none);
-  Id marked = none;
-  for (const auto& [task, name] : read_) {
-    if (std::exchange(marked, task) != task) {
-      for (const Id parent : graph.parents[task]) child_of[parent] = task;
+  std::ranges::sort(outputs_);
+  for (const auto& [task, file] : inputs_) {
+    const std::span<const Id> parents = graph.parents[task];
+    const auto writers = std::ranges::equal_range(outputs_, file, {}, &Output::file);
+    if (writers.size() <= parents.size()) {
+      for (const Output& output : writers) {
+        if (std::ranges::binary_search(parents, output.task))
+          add_access(task, {output.datum, true, false});
+      }
+      continue;
     }
-    for (const auto& [writer, datum] : written_[name]) {
-      if (child_of[writer] == task) add_access(task, {datum, true, false});
+    for (const Id parent : parents) {
+      for (const Output& output : std::ranges::equal_range(writers, parent, {}, &Output::task))
+        add_access(task, {output.datum, true, false});
     }
   }
 }
@@ -140,9 +129,13 @@ void Draft::check_figures() const {
                      faulty.size() > 1 ? fmt::format(" ({} tasks do)", faulty.size()) : ""));
   };
   const auto kind = [&](Id task) -> const Kind& { return graph.kinds[graph.tasks[task].kind]; };
+  std::vector<double> least_costs;
+  least_costs.reserve(graph.kinds.size());
+  for (const Kind& each : graph.kinds)
+    least_costs.push_back(each.costs.empty() ? 0 : std::ranges::min(each.costs));
   refuse_if("a negative time", [&](Id task) {
     return graph.tasks[task].time.value_or(0) < 0 || graph.tasks[task].submitted < 0 ||
-           std::ranges::any_of(kind(task).costs, [](double cost) { return cost < 0; });
+           least_costs[graph.tasks[task].kind] < 0;
   });
   refuse_if("negative flops", [&](Id task) { return kind(task).flops.value_or(0) < 0; });
   refuse_if("data of a negative size", [&](Id task) {
@@ -167,23 +160,6 @@ TaskGraph Draft::finish() {
     fail(cycle.what());
   }
   return std::move(graph);
-}
-
-std::string whole_text(io::LineReader& reader, const Draft& draft) {
-  constexpr std::size_t largest = std::size_t{256} << 20;
-  std::string text;
-  while (!reader.peek().empty()) {
-    text += reader.take();
-    if (text.size() > largest) draft.fail("a DOT or DAX file may have at most 256 MiB");
-  }
-  return text;
-}
-
-TaskGraph read_graph(const std::string& path) {
-  io::LineReader reader(path);
-  Draft draft(path);
-  reader_for(reader.peek(), draft)(reader, draft);
-  return draft.finish();
 }
 
 }  // namespace tesela::simulator

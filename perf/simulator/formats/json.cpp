@@ -56,9 +56,17 @@ public:
     if (!root.has("tasks") || !root.list("tasks").empty())
       root.fail("tasks", "must be a list of objects");
     TaskGraph& graph = draft_.graph;
-    graph.unit = root.text("unit");
+    graph.unit = io::lower_case(root.text("unit"));
     if (!graph.unit.empty() && graph.unit != "s" && graph.unit != "ms" && graph.unit != "flop")
       root.fail("unit", R"(must be "s", "ms" or "flop")");
+    if (data_used_ > count(graph.data))
+      root.fail("data",
+                fmt::format("lacks position {}, which a task reads or writes", data_used_ - 1));
+    for (const auto& [task, kind] : shared_kinds_) {
+      if (kind >= count(kinds_))
+        root.fail("kinds", fmt::format("lacks position {}, the kind of a task", kind));
+      graph.tasks[task].kind = kinds_[kind];
+    }
     for (const auto& [parent, child] : std::exchange(numbered_edges_, {})) {
       if (graph.names.empty() && parent < count(graph.tasks)) {
         draft_.add_edge(parent, child);
@@ -113,9 +121,9 @@ private:
 
   void add_task(const JsonObject& object) {
     const bool has_own_kind = allow(object, task_keys, kind_keys);
-    const Id shared = whole(object, "kind", count(kinds_), none);
+    const Id shared = whole(object, "kind", any, none);
     if (shared != none && has_own_kind) object.fail("kind", "excludes the fields of a kind");
-    const Task task{.kind = shared != none ? kinds_[shared] : add_kind(object),
+    const Task task{.kind = shared != none ? none : add_kind(object),
                     .time = object.number("time"),
                     .priority = object.number("priority").value_or(0),
                     .submitted = object.number("submitted").value_or(0),
@@ -123,12 +131,13 @@ private:
                     .gpu = whole(object, "gpu", most_workers, none)};
     if (task.time && object.has("costs")) object.fail("time", "excludes \"costs\"");
     const Id id = draft_.add_task(object.text("id"), task);
+    if (shared != none) shared_kinds_.emplace_back(id, shared);
     add_edges(object, id);
     for (const std::string_view key : {"reads", "writes"}) {
-      for (const JsonValue& datum : object.list(key)) {
-        draft_.add_access(id,
-                          {object.whole(key, object.number(key, datum), count(draft_.graph.data)),
-                           key == "reads", key == "writes"});
+      for (const JsonValue& value : object.list(key)) {
+        const Id datum = object.whole(key, object.number(key, value), any);
+        data_used_ = std::max(data_used_, datum + 1);
+        draft_.add_access(id, {datum, key == "reads", key == "writes"});
       }
     }
   }
@@ -151,6 +160,9 @@ private:
 
   Draft& draft_;
   std::vector<Id> kinds_;
+  // The lists of kinds and of data may follow the tasks.
+  std::vector<std::pair<Id, Id>> shared_kinds_;
+  Id data_used_ = 0;
   /// Kept as numbers, which is far quicker, until it is clear whether tasks have other names.
   std::vector<std::pair<Id, Id>> numbered_edges_;
 };
@@ -189,7 +201,7 @@ public:
       const std::string name = std::to_string(span.number);
       const Id task = draft_.add_task(name, span.task);
       if (barrier != none) draft_.add_edge(barrier, task);
-      for (std::string& parent : span.after) draft_.add_edge(std::move(parent), name);
+      for (const std::string& parent : span.after) draft_.add_edge(parent, name);
     }
   }
 
@@ -207,7 +219,7 @@ private:
   void add_event(const JsonObject& event) {
     const std::string lane = event.text("tid");
     if (const std::string name = arguments_.text("name"); name.starts_with("GPU "))
-      gpus_[lane] = static_cast<Id>(std::strtol(name.c_str() + 4, nullptr, 10) % most_workers);
+      gpus_[lane] = static_cast<Id>(std::strtoul(name.c_str() + 4, nullptr, 10) % most_workers);
     if (!arguments_.has("task")) return;
     constexpr double second = 1e6;
     const double time = required(event, "dur") / second;
@@ -250,7 +262,7 @@ public:
     if (path == "/workflow/tasks/files" || path == "/workflow/jobs/files") {
       const double bytes = object.number("sizeInBytes").value_or(object.number("size").value_or(0));
       draft_.add_file(count(draft_.graph.tasks), object.text("path") + object.text("name"), bytes,
-                      object.text("link") == "output");
+                      io::lower_case(object.text("link")) == "output");
     } else if (path == "/workflow/tasks" || path == "/workflow/jobs") {
       add_task(object, "name", "category");
       times_[object.text("name")] =
@@ -309,9 +321,9 @@ void read_json(io::LineReader& reader, Draft& draft) {
       workflow.visit(object);
     } else if (root.text("format") == "tesela-graph") {
       own.finish(root);
-    } else if (trace.recognised) {
+    } else if (trace.recognised && !root.has("tasks")) {
       trace.finish();
-    } else if (workflow.recognised) {
+    } else if (workflow.recognised && !root.has("tasks")) {
       workflow.finish();
     } else {
       draft.fail(R"(it lacks "format": "tesela-graph", and is neither a trace nor WfFormat)");

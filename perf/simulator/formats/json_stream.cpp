@@ -8,11 +8,16 @@
 #include <array>
 #include <istream>
 
+#include "interfaces/io/fields.hpp"
+#include "interfaces/io/json_limits.hpp"
+
 namespace tesela::simulator {
 namespace {
 
 using Json = nlohmann::json;
 using Visit = std::function<void(const JsonObject&, const JsonObject&)>;
+
+constexpr io::Quota object_quota{"objects", 100'000'000, 64};
 
 class Blocks final : public std::streambuf {
 public:
@@ -33,7 +38,8 @@ private:
 /// The parser's events. The text starts with an object, so each value lies in one.
 class Events final : public Json::json_sax_t {
 public:
-  Events(const Draft& draft, const Visit& visit) : draft_(draft), visit_(visit) {}
+  Events(io::LineReader& reader, const Draft& draft, const Visit& visit)
+      : reader_(reader), draft_(draft), visit_(visit), limits_(reader.path()) {}
 
   bool null() override { return true; }
   bool boolean(bool value) override { return add(value ? 1 : 0); }
@@ -45,21 +51,31 @@ public:
   }
   bool number_float(double value, const std::string& /*text*/) override { return add(value); }
   bool binary(Json::binary_t& /*value*/) override { return true; }
-  bool start_array(std::size_t /*size*/) override { return true; }
-  bool end_array() override { return true; }
+
+  bool start_array(std::size_t /*size*/) override {
+    limits_.enter();
+    return true;
+  }
+
+  bool end_array() override {
+    limits_.leave();
+    return true;
+  }
 
   bool string(std::string& value) override {
-    innermost().values.push_back({std::nullopt, value});
+    new_value().text = value;
     return true;
   }
 
   bool key(std::string& name) override {
+    limits_.add_field();
     innermost().fields.push_back({name, innermost().values.size()});
     return true;
   }
 
   bool start_object(std::size_t /*size*/) override {
-    if (depth_ == open_.size()) draft_.fail("its objects are nested too deeply");
+    limits_.enter();
+    reader_.note_item(objects_++, object_quota);
     JsonObject& object = open_[depth_];
     object.fields.clear();
     object.values.clear();
@@ -67,13 +83,16 @@ public:
     if (depth_ > 0) {
       JsonObject::Field& field = innermost().fields.back();
       object.position = field.objects++;
-      if (object.position == 0) object.path = innermost().path + '/' + field.key;
+      // A slash in a key must not pass for a step inwards.
+      const bool is_plain = field.key.find('/') == std::string::npos && field.key.size() < 100;
+      if (object.position == 0) object.path = innermost().path + '/' + (is_plain ? field.key : "?");
     }
     ++depth_;
     return true;
   }
 
   bool end_object() override {
+    limits_.leave();
     visit_(open_[--depth_], open_[0]);
     return true;
   }
@@ -81,20 +100,30 @@ public:
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const Json::exception& error) override {
     const std::string_view message = error.what();
-    draft_.fail(message.substr(message.find(' ') + 1, 200));
+    draft_.fail(io::printable(message.substr(message.find(' ') + 1, 200)));
   }
 
 private:
   JsonObject& innermost() { return open_[depth_ - 1]; }
 
+  JsonValue& new_value() {
+    std::vector<JsonValue>& values = innermost().values;
+    if (values.size() == most_tasks)
+      draft_.fail(fmt::format("an object has over {} values", most_tasks));
+    return values.emplace_back();
+  }
+
   bool add(double value) {
-    innermost().values.emplace_back().number = value;
+    new_value().number = value;
     return true;
   }
 
+  io::LineReader& reader_;
   const Draft& draft_;
   const Visit& visit_;
-  std::array<JsonObject, 32> open_;
+  io::JsonLimits limits_;
+  std::array<JsonObject, io::JsonLimits::deepest> open_;
+  std::size_t objects_ = 0;
   std::size_t depth_ = 0;
 };
 
@@ -103,8 +132,8 @@ private:
 std::string JsonValue::name() const { return number ? fmt::format("{}", *number) : text; }
 
 void JsonObject::fail(std::string_view key, std::string_view complaint) const {
-  draft->fail(path.empty() ? fmt::format("/{:.40} {}", key, complaint)
-                           : fmt::format("{}/{}/{:.40} {}", path, position, key, complaint));
+  const std::string place = path.empty() ? "" : fmt::format("{}/{}", path, position);
+  draft->fail(io::printable(fmt::format("{}/{} {}", place, key.substr(0, 40), complaint)));
 }
 
 bool JsonObject::has(std::string_view key) const {
@@ -143,7 +172,7 @@ Id JsonObject::whole(std::string_view key, double number, Id end) const {
 void stream_json(io::LineReader& reader, const Draft& draft, const Visit& visit) {
   Blocks blocks(reader);
   std::istream stream(&blocks);
-  Events events(draft, visit);
+  Events events(reader, draft, visit);
   Json::sax_parse(stream, &events, Json::input_format_t::json, true, /*ignore_comments=*/true);
 }
 

@@ -77,14 +77,18 @@ void write_json(const TaskGraph& graph, io::OutputFile& file) {
   file.write("}\n");
 }
 
-/// DOT escapes only quotes, so a backslash at the end needs a blank after it.
+/// DOT escapes only quotes. An unpaired backslash would escape a quote or a newline after it, so it
+/// gets a blank.
 std::string dot_string(const std::string& text) {
   std::string quoted = "\"";
+  bool is_escaping = false;
   for (const char letter : text) {
+    if (is_escaping && (letter == '"' || letter == '\n')) quoted += ' ';
     if (letter == '"') quoted += '\\';
-    quoted += letter;
+    quoted += letter == '\0' ? '?' : letter;
+    is_escaping = letter == '\\' && !is_escaping;
   }
-  return quoted + (text.ends_with('\\') ? " \"" : "\"");
+  return quoted + (is_escaping ? " \"" : "\"");
 }
 
 void write_dot(const TaskGraph& graph, io::OutputFile& file) {

@@ -49,6 +49,7 @@ public:
     for (const profile::Device& device : profile.devices) {
       if (device.name == cpu_name) all_cores = std::min<Index>(device.workers, most_workers);
       if (device.name != cpu_name) gpus_.push_back(&device);
+      models_[device.name] = model_of(device.same_as.empty() ? device.name : device.same_as);
     }
     cores_ = share.threads.value_or(all_cores / ranks);
     gpus_each_ = share.gpus.value_or(count(gpus_) / ranks);
@@ -118,9 +119,8 @@ public:
 private:
   /// The device whose figures stand for this one's.
   [[nodiscard]] std::string model_of(const std::string& name) const {
-    const auto found = std::ranges::find(profile_.devices, name, &profile::Device::name);
-    return found == profile_.devices.end() || found->same_as.empty() ? name
-                                                                     : model_of(found->same_as);
+    const auto found = models_.find(name);
+    return found == models_.end() ? name : found->second;
   }
 
   [[nodiscard]] Device device(const std::string& name, Index busy) const {
@@ -163,6 +163,7 @@ private:
   Id cores_ = 0;
   Id gpus_each_ = 0;
   std::vector<const profile::Device*> gpus_;
+  std::map<std::string, std::string> models_;
 };
 
 Id ranks_per_node(const profile::Cluster& cluster, Id ranks) {

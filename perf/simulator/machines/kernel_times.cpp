@@ -40,7 +40,8 @@ std::vector<KernelTime> parts_of(const Kind& kind) {
   const Index m = kind.m;
   const Index n = kind.n;
   const Index k = kind.k;
-  if (m == 0 || n == 0) return parts;
+  constexpr Index largest_side = 1 << 28;  // the bytes of a larger call could not be counted
+  if (m <= 0 || n <= 0 || std::max({m, n, k}) > largest_side) return parts;
   if (name == "gemm" || name == "herk" || name == "laswp") {
     add(name, kind.variant, m, n, k);
   } else if (name == "her2k") {
@@ -70,6 +71,10 @@ std::vector<KernelTime> parts_of(const Kind& kind) {
     add("gemm", "tn", k, n, k);
   } else {
     add("copy", "", m, n);
+    // A norm or a sum reads far more than it writes.
+    constexpr double any_memory = 1e18;
+    Index& bytes = parts.back().bytes;
+    bytes = std::max(bytes, static_cast<Index>(std::min(kind.bytes, any_memory)));
   }
   return parts;
 }
