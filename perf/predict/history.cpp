@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "interfaces/io/memory.hpp"
+#include "interfaces/io/fields.hpp"
 #include "perf/predict/formats/formats.hpp"
 
 namespace tesela::predict {
@@ -38,7 +38,7 @@ void complete_times(Job& job) {
 
 void Tally::add(const std::string& reason, const std::string& example) {
   Entry& entry = entries_[reason];
-  if (entry.count++ == 0) entry.first = example;
+  if (entry.count++ == 0) entry.first = io::printable(example.substr(0, 300));
 }
 
 std::size_t Tally::total() const {
@@ -76,9 +76,7 @@ void Intake::add(Job job, const Row& row) {
                              : "a job with no run time",
          row);
   }
-  if (jobs.size() == jobs.capacity() && jobs.size() > 100'000) {
-    io::require_memory(2.0 * static_cast<double>(jobs.size() * sizeof(Job)), "a longer history");
-  }
+  text_->note_item(jobs.size(), job_quota);
   jobs.push_back(std::move(job));
 }
 
@@ -92,9 +90,9 @@ void Intake::skip_unreadable(const Row& row, const Error& fault) const {
 
 History read_history(const Source& source) {
   History history;
-  Intake intake(history, source.is_queue);
   Text text(source.path);
-  if (text.head().front().starts_with('{')) {
+  Intake intake(text, history, source.is_queue);
+  if (io::trim(text.head().front()).starts_with('{')) {
     read_sweep_json(text, intake);
   } else if (is_pbs(text)) {
     read_pbs(text, intake);

@@ -60,6 +60,9 @@ struct History {
 /// Reads sacct's or squeue's output, a PBS accounting log, SWF, CSV or a sweep, by its content.
 History read_history(const Source& source);
 
+/// Those of a history that is a sweep.
+std::vector<std::string> sweep_parameters();
+
 /// What `Source::columns` may name.
 std::vector<std::string> role_names();
 

@@ -25,9 +25,8 @@ std::string read_archive(const std::string& path) {
   if (!file.peek().substr(signature.size()).starts_with(version)) {
     throw Error(path + " is in another version's format, or was copied as text: fit it again");
   }
-  std::string bytes(file.take().substr(signature.size() + version.size()));
-  bytes.reserve(std::size_t{32} << 20);
-  for (auto piece = file.take(); !piece.empty(); piece = file.take()) bytes += piece;
+  std::string bytes = io::take_all(file, 256, "a model");
+  bytes.erase(0, signature.size() + version.size());
   std::uint32_t checksum = 0;
   const bool has_checksum = bytes.size() > sizeof(checksum);
   if (has_checksum) {
@@ -66,11 +65,7 @@ void Model::save(const std::string& path) {
   archive(parameters_, memory_, learners_);
   std::uint32_t checksum = hash_of(archive.written());
   archive(checksum);
-  io::OutputFile file(path);
-  for (const std::string_view part : {signature, version, std::string_view(archive.written())}) {
-    file.write(part);
-  }
-  file.commit();
+  io::write_file(path, fmt::format("{}{}{}", signature, version, archive.written()));
 }
 
 Situation Model::situation(const Request& request) const {
@@ -81,7 +76,16 @@ Situation Model::situation(const Request& request, Completion& completion) const
   Traits traits(request);
   traits.parameters.resize(parameters_.size(), static_cast<float>(unknown));
   completion = memory_.complete(traits, parameters_);
-  return situation(std::move(traits), request.limit, memory_.latest_end());
+  // The trees know nothing of a limit below any that such jobs have had. They are asked about the
+  // least of those, and the requested one cuts off their answer.
+  const double usual = memory_.usual_time(traits);
+  const float least_seen = memory_.least_limit(traits);
+  const bool is_cut_short =
+      usual > 1.1 * request.limit && !(least_seen <= traits.amounts[Traits::limit]);
+  if (is_cut_short) traits.amounts[Traits::limit] = least_seen;
+  Situation seen = situation(std::move(traits), request.limit, memory_.latest_end());
+  if (is_cut_short) seen.uncut_time = usual;
+  return seen;
 }
 
 Situation Model::situation(Traits traits, double limit, double now) const {
@@ -119,7 +123,8 @@ Forecast Model::forecast(const Situation& situation, const Outlook& outlook) con
   result.chance_of_kill = std::min(belief.chance_of_kill(), 1.0);
   if (result.chance_of_kill > 0.5) {
     // Killed jobs do not tell how much more they needed.
-    result.suggested_limit = whole_minutes(2 * std::fmax(result.time.value, situation.limit));
+    result.suggested_limit = whole_minutes(
+        2 * std::fmax(std::fmax(result.time.value, situation.limit), situation.uncut_time));
   } else {
     const double enough = std::exp(belief.upper_bound(learners_[run_time].limit_level(method)));
     result.suggested_limit = std::fmin(whole_minutes(enough), situation.limit);

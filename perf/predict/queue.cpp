@@ -25,38 +25,50 @@ public:
   void run(QueuedJob& job) {
     job.start = either(job.start, now_);
     free_ -= job.size;
-    ends_.emplace(job.end(), promises_.emplace(job.start + allowance(job), job.size));
+    ends_.emplace(job.end(), &job);
+    promise(job, job.size);
   }
 
   /// To the next end. Some job must be running.
   void advance() {
     now_ = std::max(now_, ends_.begin()->first);
     while (!ends_.empty() && ends_.begin()->first <= now_) {
-      free_ += ends_.begin()->second->second;
-      promises_.erase(ends_.begin()->second);
+      const QueuedJob& job = *ends_.begin()->second;
+      free_ += job.size;
+      promise(job, -job.size);
       ends_.erase(ends_.begin());
     }
   }
 
   /// When the limits make sure of room for a job, and the room that it leaves then.
-  [[nodiscard]] std::pair<double, double> reserve(const QueuedJob& job) const {
-    double room = free_;
-    double time = now_;
-    for (const auto& [end, size] : promises_) {
-      if (room >= job.size && end > time) break;
-      room += size;
-      time = std::max(time, end);
+  std::pair<double, double> reserve(const QueuedJob& job) {
+    // The search starts from the last answer, which is seldom far.
+    auto next = promises_.upper_bound(horizon_);
+    for (; next != promises_.begin(); --next) {
+      const auto [end, size] = *std::prev(next);
+      if (end <= now_ || free_ + promised_ - size < job.size) break;
+      promised_ -= size;
     }
-    return {time, room - job.size};
+    for (; next != promises_.end() && (next->first <= now_ || free_ + promised_ < job.size); ++next)
+      promised_ += next->second;
+    horizon_ = next == promises_.begin() ? -HUGE_VAL : std::prev(next)->first;
+    return {std::max(now_, horizon_), free_ + promised_ - job.size};
   }
 
 private:
-  using Promises = std::multimap<double, double>;  ///< sizes by their latest ends
+  void promise(const QueuedJob& job, double size) {
+    const double end = job.start + allowance(job);
+    if (end <= horizon_) promised_ += size;
+    promises_[end] += size;
+    if (promises_[end] == 0) promises_.erase(end);
+  }
 
   double now_ = 0;
   double free_;
-  Promises promises_;
-  std::multimap<double, Promises::iterator> ends_;
+  std::multimap<double, const QueuedJob*> ends_;
+  std::map<double, double> promises_;  ///< the running jobs' sizes, by their latest ends
+  double horizon_ = -HUGE_VAL;
+  double promised_ = 0;  ///< by the horizon
 };
 
 void backfill(Cluster& cluster, std::list<QueuedJob*>& line) {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "interfaces/io/line_reader.hpp"
+#include "interfaces/io/fields.hpp"
 #include "perf/cli/option_kinds.hpp"
 #include "perf/cli/predict/commands.hpp"
 #include "perf/cli/words.hpp"
@@ -125,15 +125,18 @@ Submission read_script(const std::string& path) {
   io::LineReader file(path);
   constexpr std::string_view prefix = "#SBATCH";
   const bool is_script = file.peek().starts_with("#!");
-  bool has_directives = false;
+  constexpr std::size_t most_bytes = 1 << 16;
+  std::size_t directive_bytes = 0;
   bool is_foreign = false;
   while (const auto line = file.next()) {
-    const auto words = predict::split(*line, " \t\r");
+    const std::string_view text = io::trim(*line);
+    if (text.find('\r') != std::string_view::npos) file.fail("lines must end in LF or CRLF");
     // sbatch too stops at the first command.
-    if (!words.empty() && !words[0].starts_with('#')) break;
+    if (!text.empty() && !text.starts_with('#')) break;
     for (const char* other : {"#PBS", "#BSUB", "#$ "}) is_foreign |= line->starts_with(other);
     if (!line->starts_with(prefix)) continue;
-    has_directives = true;
+    directive_bytes += line->size();
+    if (directive_bytes > most_bytes) file.fail("the #SBATCH lines may have at most 64 KiB");
     const std::size_t comment = std::min(line->find(" #"), line->find("\t#"));
     try {
       directives.parse(std::string(line->substr(0, comment).substr(prefix.size())));
@@ -141,12 +144,12 @@ Submission read_script(const std::string& path) {
       file.fail(error.what());
     }
   }
-  if (is_foreign && !has_directives) {
+  if (is_foreign && directive_bytes == 0) {
     throw Error(path +
                 " is for another scheduler than Slurm: describe the job with options, such as -J, "
                 "-t and -N");
   }
-  if (!is_script && !has_directives) {
+  if (!is_script && directive_bytes == 0) {
     throw Error(path + " is not a script: it starts with neither #! nor #SBATCH");
   }
   job.words.emplace("job-name", std::filesystem::path(path).filename());

@@ -20,12 +20,6 @@ using predict::Job;
 using predict::Model;
 using predict::unknown;
 
-void write_file(const std::string& path, const std::string& text) {
-  io::OutputFile file(path);
-  file.write(text);
-  file.commit();
-}
-
 std::string run_fit(const PredictOptions& options, bool json) {
   const History history = predict::read_history(options.source);
   predict::fit(history).save(options.output);
@@ -38,7 +32,10 @@ std::string run_job(const PredictOptions& options, bool json) {
   const Model model = Model::load(options.model);
   const std::vector<std::string>& names = model.parameters();
   request.parameters.resize(names.size(), static_cast<float>(unknown));
-  for (const auto& [name, value] : options.parameters) {
+  std::map<std::string, std::string> given = options.parameters;
+  // Otherwise it would be the sweep's last row's, which is often a peer.
+  if (names == predict::sweep_parameters()) given.emplace("contender", "tesela");
+  for (const auto& [name, value] : given) {
     const auto place = std::ranges::find(names, name);
     if (place == names.end()) {
       throw Error(fmt::format("the model has no parameter {}. It has {}", io::quote(name),
@@ -77,7 +74,7 @@ std::string run_evaluate(const PredictOptions& options, bool json) {
     throw Error(options.source.path + " is too short to evaluate: of the last 30% of its jobs, " +
                 "none that ran was submitted after another had ended");
   }
-  if (!options.output.empty()) write_file(options.output, predictions_csv(predictions));
+  if (!options.output.empty()) io::write_file(options.output, predictions_csv(predictions));
   return json ? evaluation_json(evaluation, history)
               : history_text(history) + '\n' + evaluation_text(evaluation);
 }
@@ -182,7 +179,7 @@ std::string run_queue(const PredictOptions& options, bool json) {
   }
   for (QueueReport::Entry& entry : report.entries) predict_entry(model, report.unit, entry);
   play(report);
-  if (!options.output.empty()) write_file(options.output, queue_page(report));
+  if (!options.output.empty()) io::write_file(options.output, queue_page(report));
   return json ? queue_json(report, history) : queue_text(report);
 }
 

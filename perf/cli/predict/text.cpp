@@ -3,6 +3,7 @@
 #include <array>
 #include <ctime>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/cli/output/chart.hpp"
 #include "perf/cli/output/columns.hpp"
 #include "perf/cli/output/csv.hpp"
@@ -13,6 +14,7 @@
 namespace tesela::cli {
 namespace {
 
+using io::printable;
 using predict::is_known;
 using Cells = std::vector<std::vector<std::string>>;
 
@@ -47,13 +49,6 @@ std::string date_text(double moment) {
   std::array<char, 64> text{};
   if (localtime_r(&whole, &fields)) std::strftime(text.data(), text.size(), "%F %R", &fields);
   return text.data();
-}
-
-/// A name from a file must not steer the terminal.
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
-  return text;
 }
 
 std::string tally_text(const char* what, const predict::Tally& tally) {
@@ -144,14 +139,16 @@ std::string job_text(const JobReport& report) {
     return fmt::format("{}  (80% range: {} to {})", amount(estimate.value), amount(estimate.low),
                        amount(estimate.high));
   };
+  // One notation for the whole line.
+  const auto seconds = [](double time) { return fmt::format("{:.3g} s", time); };
+  const bool is_brief = forecast.time.low < 10 && forecast.time.high < 999;
   std::string text = fmt::format(
       "time             {}\nenergy           {}\nsuggested limit  {}{}\n",
-      ranged(forecast.time, time_text),
+      ranged(forecast.time, is_brief ? +seconds : clock_text),
       is_known(forecast.energy.value) ? ranged(forecast.energy, energy_text) : no_energy,
       clock_text(forecast.suggested_limit),
       is_known(report.requested_limit) ? "  (requested: " + clock_text(report.requested_limit) + ')'
                                        : "");
-  // The trees know little of a limit far below any that such jobs have had.
   if (report.usual_time > 1.1 * report.requested_limit) {
     text += fmt::format("The limit looks too short: this user's last such jobs took about {}.\n",
                         time_text(report.usual_time));
@@ -171,7 +168,9 @@ std::string job_text(const JobReport& report) {
   }
   const auto& [assumed, ignored] = report.completion;
   if (!assumed.empty()) {
-    text += fmt::format("Taken from the latest similar job: {}.\n", fmt::join(assumed, ", "));
+    text +=
+        printable(fmt::format("Taken from the latest similar job: {}.", fmt::join(assumed, ", "))) +
+        '\n';
   }
   if (!ignored.empty()) {
     text += fmt::format("Not in the history, so nothing was learnt of: {}.\n",

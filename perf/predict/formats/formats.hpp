@@ -5,10 +5,13 @@
 
 namespace tesela::predict {
 
+constexpr io::Quota job_quota{"jobs", 50'000'000, 2 * sizeof(Job)};
+
 /// Takes the jobs from a reader, and completes what their rows leave implicit.
 class Intake {
 public:
-  Intake(History& history, bool is_queue) : history_(&history), is_queue_(is_queue) {}
+  Intake(Text& text, History& history, bool is_queue)
+      : text_(&text), history_(&history), is_queue_(is_queue) {}
 
   [[nodiscard]] History& history() const { return *history_; }
   void add(Job job, const Row& row);
@@ -16,6 +19,7 @@ public:
   void skip_unreadable(const Row& row, const Error& fault) const;
 
 private:
+  Text* text_;
   History* history_;
   bool is_queue_;
 };

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/predict/formats/formats.hpp"
 #include "perf/predict/formats/values.hpp"
 
@@ -15,6 +16,7 @@ constexpr std::size_t swf_fields = 18;
 constexpr std::string_view swf_separators = " \t,;\"";
 
 bool is_swf_comment(std::string_view line) {
+  line = io::trim(line);
   return line.starts_with(';') || line.starts_with("\";");
 }
 
@@ -50,22 +52,23 @@ char pbs_delimiter(std::string_view line) {
   const bool fits = parts.size() > 2 && parts[1].size() == 1 &&
                     parts[0].find('/') != std::string_view::npos &&
                     parts[0].find(':') != std::string_view::npos;
-  return fits ? line[line.find_first_of(";,\t")] : '\0';
+  const std::size_t first = line.find_first_of(";,\t");
+  return fits && first != std::string_view::npos ? line[first] : '\0';
 }
 
-/// The key=value pairs of a record.
+/// The key=value pairs of a record. A key is asked for in lower case.
 class Attributes {
 public:
   explicit Attributes(std::string_view text) {
     for (std::size_t equals = text.find('='); equals != npos; equals = text.find('=')) {
       std::string_view key = text.substr(0, equals);
-      key.remove_prefix(key.rfind(' ') + 1);
+      key.remove_prefix(key.find_last_of(blanks) + 1);
       text.remove_prefix(equals + 1);
       const bool is_quoted = text.starts_with('"') || text.starts_with('\'');
-      const char closer = is_quoted ? text[0] : ' ';
+      const std::string_view closers = is_quoted ? text.substr(0, 1) : blanks;
       if (is_quoted) text.remove_prefix(1);
-      const std::size_t end = std::min(text.find(closer), text.size());
-      pairs_.emplace_back(key, text.substr(0, end));
+      const std::size_t end = std::min(text.find_first_of(closers), text.size());
+      pairs_.emplace_back(io::lower_case(key), text.substr(0, end));
       text.remove_prefix(std::min(end + 1, text.size()));
     }
   }
@@ -84,7 +87,8 @@ public:
 
 private:
   static constexpr auto npos = std::string_view::npos;
-  std::vector<std::pair<std::string_view, std::string_view>> pairs_;
+  static constexpr std::string_view blanks = " \t";
+  std::vector<std::pair<std::string, std::string_view>> pairs_;
 };
 
 Job pbs_job(const Row& row, char delimiter) {
@@ -93,7 +97,7 @@ Job pbs_job(const Row& row, char delimiter) {
     if (!row.cells[k].empty()) message += delimiter + row.cells[k];
   }
   const Attributes record(message);
-  const double limit = read_duration(record["Resource_List.walltime"], 1);
+  const double limit = read_duration(record["resource_list.walltime"], 1);
   Job job;
   job.id = row.cells[2];
   job.hosts = record["exec_host"];
@@ -103,18 +107,18 @@ Job pbs_job(const Row& row, char delimiter) {
                  std::string(record[record["account"].empty() ? "group" : "account"]),
                  either(record.positive("ctime"), record.positive("qtime")),
                  limit > 0 ? limit : unknown,
-                 record.positive("Resource_List.nodect"),
-                 record.positive("Resource_List.ncpus"),
-                 record.positive("Resource_List.ngpus"),
-                 read_memory(record["Resource_List.mem"]),
+                 record.positive("resource_list.nodect"),
+                 record.positive("resource_list.ncpus"),
+                 record.positive("resource_list.ngpus"),
+                 read_memory(record["resource_list.mem"]),
                  {}};
-  if (row.cells[1] != "E") {
-    job.outcome.state = row.cells[1] == "S" ? State::running : State::waiting;
-    if (row.cells[1] == "S") job.outcome.start = record.positive("start");
+  if (row.cells[1] != "e") {
+    job.outcome.state = row.cells[1] == "s" ? State::running : State::waiting;
+    if (row.cells[1] == "s") job.outcome.start = record.positive("start");
     return job;
   }
   constexpr double killed_for_walltime = -29;
-  const double status = read_number(record["Exit_status"]);
+  const double status = read_number(record["exit_status"]);
   job.outcome = {status == 0                     ? State::completed
                  : status == killed_for_walltime ? State::killed_at_limit
                                                  : State::failed,
@@ -129,7 +133,7 @@ Job pbs_job(const Row& row, char delimiter) {
 bool is_swf(const Text& text) {
   for (const std::string_view line : text.head()) {
     if (is_swf_comment(line)) continue;
-    return line.find_first_not_of("0123456789.-+e \t,;\"") == std::string_view::npos;
+    return line.find_first_not_of("0123456789.-+eE \t,;\"") == std::string_view::npos;
   }
   return true;
 }
@@ -142,7 +146,7 @@ void read_swf(Text& text, Intake& intake) {
     const auto fields = split(row.cells[0], swf_separators);
     try {
       if (fields.empty() || is_swf_comment(row.cells[0])) {
-        if (fields.size() == 2 && fields[0] == "UnixStartTime:") {
+        if (fields.size() == 2 && plain(fields[0]) == "unixstarttime") {
           epoch = either(read_number(fields[1]), 0);
         }
       } else if (fields.size() != swf_fields) {
@@ -179,17 +183,18 @@ void read_pbs(Text& text, Intake& intake) {
       intake.skip("not date;type;id;attributes", row);
       continue;
     }
-    const std::string& type = row.cells[1];
-    const bool opens = type == "Q" || type == "S" || type == "R";
-    if (opens || type == "E" || type == "D" || type == "A") {
+    const std::string& type = row.cells[1] = io::lower_case(row.cells[1]);
+    const bool opens = type == "q" || type == "s" || type == "r";
+    if (opens || type == "e" || type == "d" || type == "a") {
       if (const auto earlier = open.extract(row.cells[2]))
         intake.skip(other_record, earlier.mapped());
     }
     if (row.cells[2].find("[]") != std::string::npos) {
       intake.skip("the parent of an array", row);
-    } else if (type == "E") {
+    } else if (type == "e") {
       add(row);
     } else if (opens) {
+      text.note_item(open.size(), {job_quota.items, job_quota.most, 1000});
       open[row.cells[2]] = row;
     } else {
       intake.skip(other_record, row);

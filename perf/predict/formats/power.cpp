@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/predict/formats/columns.hpp"
 #include "perf/predict/formats/formats.hpp"
 
@@ -17,6 +18,8 @@ struct Sample {
   double time;
   double watts;
 };
+
+constexpr io::Quota sample_quota{"samples", 1'000'000'000, sizeof(Sample)};
 
 /// A job's start or end on a node.
 struct Event {
@@ -35,7 +38,7 @@ using Nodes = std::unordered_map<std::string, Node>;
 /// Monitoring systems often add the domain.
 std::string short_name(const std::string& host) {
   const bool is_address = host.find_first_not_of("0123456789.") == std::string::npos;
-  return is_address ? host : host.substr(0, host.find('.'));
+  return is_address ? host : io::lower_case(host.substr(0, host.find('.')));
 }
 
 Nodes read_samples(const Source& source, Tally& skipped) {
@@ -47,11 +50,13 @@ Nodes read_samples(const Source& source, Tally& skipped) {
     columns.require(role);
   }
   Nodes nodes;
+  std::size_t samples = 0;
   for (Row row; table.next(row, skipped);) {
     try {
       const Sample sample{columns.value(row, Role::sample_time),
                           columns.value(row, Role::sample_power)};
       if (is_known(sample.time) && sample.watts > 0) {
+        text.note_item(samples++, sample_quota);
         nodes[short_name(columns.text(row, Role::sample_node))].samples.push_back(sample);
       } else {
         skipped.add("no reading", row.place());
@@ -82,20 +87,29 @@ double joules_between(const std::vector<Sample>& samples, double from, double to
 void share_out(Node& node, std::vector<double>& energies) {
   std::ranges::stable_sort(node.samples, {}, &Sample::time);
   std::ranges::stable_sort(node.events, {}, &Event::time);
-  std::map<std::size_t, double> present;
+  /// Since the node was last empty. A job's energy follows from the readings at its two ends.
+  struct Meter {
+    double joules_a_processor = 0;
+    std::size_t gaps = 0;
+    double claims = 0;
+  } meter;
+  std::unordered_map<std::size_t, Meter> starts;
   double since = 0;
   for (const Event& event : node.events) {
-    if (!present.empty() && event.time > since) {
+    if (starts.empty()) {
+      meter = {};
+    } else if (event.time > since) {
       const double joules = joules_between(node.samples, since, event.time);
-      double claims = 0;
-      for (const auto& [job, claim] : present) claims += claim;
-      for (const auto& [job, claim] : present) energies[job] += joules * claim / claims;
+      meter.joules_a_processor += either(joules / meter.claims, 0);
+      meter.gaps += is_known(joules) ? 0 : 1;
     }
     since = event.time;
+    meter.claims += event.claim;
     if (event.claim > 0) {
-      present[event.job] = event.claim;
-    } else {
-      present.erase(event.job);
+      starts[event.job] = meter;
+    } else if (const auto start = starts.extract(event.job)) {
+      const double used = meter.joules_a_processor - start.mapped().joules_a_processor;
+      energies[event.job] += meter.gaps == start.mapped().gaps ? -event.claim * used : unknown;
     }
   }
 }

@@ -7,12 +7,14 @@
 #include <cerrno>
 #include <utility>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/predict/formats/values.hpp"
 
 namespace tesela::predict {
 namespace {
 
 constexpr std::string_view delimiters = ",;\t|";
+constexpr std::size_t most_columns = 16384;  // as a spreadsheet
 
 std::string_view header_line(const Text& text) {
   for (const std::string_view line : text.head()) {
@@ -85,7 +87,8 @@ Rows::Rows(Text& text, char delimiter, bool has_quotes)
   csv_init(parser_.get(), CSV_REPALL_NL);
   csv_set_delim(parser_.get(), static_cast<unsigned char>(delimiter));
   csv_set_blk_size(parser_.get(), 1 << 16);
-  if (!has_quotes) csv_set_quote(parser_.get(), 0xFF);  // which UTF-8 never has
+  // A quote counts only at the start of a field, and there a space is passed over.
+  if (!has_quotes) csv_set_quote(parser_.get(), ' ');
 }
 
 Rows::~Rows() { csv_free(parser_.get()); }
@@ -116,9 +119,7 @@ void Rows::add_cell(void* text, std::size_t size, void* self) {
   Rows& rows = *static_cast<Rows*>(self);
   std::string_view cell(static_cast<const char*>(text), size);
   rows.breaks_in_cells_ += std::ranges::count(cell, '\n');
-  while (cell.starts_with(' ')) cell.remove_prefix(1);
-  while (cell.ends_with(' ')) cell.remove_suffix(1);
-  rows.current_.cells.emplace_back(cell);
+  rows.current_.cells.emplace_back(io::trim(cell));
 }
 
 void Rows::end_row(int terminator, void* self) {
@@ -148,6 +149,8 @@ Table::Table(Text& text)
                 "semicolons, tabs or bars between its names. Give sacct the option -P");
   }
   while (header_.back().empty()) header_.pop_back();
+  if (header_.size() > most_columns)
+    throw Error(fmt::format("{} has over {} columns", text.path(), most_columns));
 }
 
 bool Table::next(Row& row, Tally& skipped) {

@@ -25,6 +25,9 @@ public:
   /// The first lines that are not blank. Call it before `take`.
   [[nodiscard]] std::vector<std::string_view> head() const;
   [[nodiscard]] const std::string& path() const { return file_.path(); }
+  /// As `io::LineReader` takes them.
+  void note_item() { file_.note_item(); }
+  void note_item(std::size_t earlier, const io::Quota& quota) { file_.note_item(earlier, quota); }
 
 private:
   void refill();

@@ -6,6 +6,8 @@
 #include <array>
 #include <functional>
 
+#include "interfaces/io/fields.hpp"
+#include "interfaces/io/json_limits.hpp"
 #include "perf/predict/formats/formats.hpp"
 #include "perf/predict/formats/values.hpp"
 
@@ -19,8 +21,7 @@ constexpr std::array coordinates{
 void begin(History& history) {
   history.format = "sweep";
   history.has_clock = false;
-  history.parameters.assign(coordinates.begin(), coordinates.end());
-  history.parameters.emplace_back("contender");
+  history.parameters = sweep_parameters();
 }
 
 void add(const std::function<std::string(const char*)>& field, const Row& row, Intake& intake) {
@@ -42,6 +43,12 @@ void add(const std::function<std::string(const char*)>& field, const Row& row, I
 
 }  // namespace
 
+std::vector<std::string> sweep_parameters() {
+  std::vector<std::string> names(coordinates.begin(), coordinates.end());
+  names.emplace_back("contender");
+  return names;
+}
+
 bool is_sweep(const std::vector<std::string>& header) {
   return std::ranges::count(header, "medianseconds", plain) > 0 &&
          std::ranges::count(header, "formatversion", plain) > 0;
@@ -49,11 +56,13 @@ bool is_sweep(const std::vector<std::string>& header) {
 
 void read_sweep(Table& table, Intake& intake) {
   begin(intake.history());
-  const auto& header = table.header();
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t k = 0; k < table.header().size(); ++k)
+    positions.emplace(plain(table.header()[k]), k);
   for (Row row; table.next(row, intake.history().skipped);) {
     const auto field = [&](const char* name) {
-      const auto place = std::ranges::find(header, plain(name), plain);
-      return place == header.end() ? "" : row.cells[place - header.begin()];
+      const auto place = positions.find(plain(name));
+      return place == positions.end() ? "" : row.cells[place->second];
     };
     add(field, row, intake);
   }
@@ -62,10 +71,10 @@ void read_sweep(Table& table, Intake& intake) {
 void read_sweep_json(Text& text, Intake& intake) {
   using nlohmann::json;
   begin(intake.history());
-  std::string whole;
-  for (auto piece = text.take(); !piece.empty(); piece = text.take()) whole += piece;
+  const std::string whole = io::take_all(text, 1024, "a sweep in JSON");
+  io::require_json_limits(whole, text.path());
   try {
-    const json sweep = json::parse(whole);
+    const json sweep = json::parse(whole, nullptr, true, /*ignore_comments=*/true);
     Row row;
     for (const char* list : {"references", "points"}) {
       for (const json& point : sweep.at(list)) {
@@ -84,7 +93,8 @@ void read_sweep_json(Text& text, Intake& intake) {
       }
     }
   } catch (const json::exception& error) {
-    throw Error(text.path() + " is JSON, but not a sweep of tesela bench: " + error.what());
+    throw Error(text.path() + " is JSON, but not a sweep of tesela bench: " +
+                io::printable(std::string_view(error.what()).substr(0, 200)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/predict/formats/columns.hpp"
 #include "perf/predict/formats/formats.hpp"
 
@@ -37,6 +38,8 @@ public:
       }
       if (id.empty() || !rows_.emplace(id, std::move(packed)).second) {
         skipped.add("a joined row with no id of its own", row.place());
+      } else {
+        text.note_item(rows_.size() - 1, job_quota);
       }
     }
   }
@@ -66,10 +69,11 @@ private:
 /// Outside sacct's own output, 12.0 is a step only if it follows job 12.
 bool is_step(std::string_view id, std::string_view last_job, bool is_slurm) {
   const std::size_t dot = id.rfind('.');
-  return dot != std::string_view::npos &&
-         (id.substr(0, dot) == bare_id(last_job) || id.ends_with(".batch") ||
-          id.ends_with(".extern") || id.ends_with(".interactive") ||
-          (is_slurm && id.find_first_not_of("0123456789_+.") == std::string_view::npos));
+  if (dot == std::string_view::npos) return false;
+  const std::string step = io::lower_case(id.substr(dot + 1));
+  return id.substr(0, dot) == bare_id(last_job) || step == "batch" || step == "extern" ||
+         step == "interactive" ||
+         (is_slurm && id.find_first_not_of("0123456789_+.") == std::string_view::npos);
 }
 
 /// Older versions of sacct give memory for each node or processor, as in 4Gn and 500Mc.
@@ -98,7 +102,7 @@ Job job_in(const Row& row, Columns& columns, const std::vector<std::size_t>& par
            value(Role::energy)},
           source.is_queue ? either(value(Role::priority), 0) : 0,
           source.power.empty() ? "" : text(Role::hosts)};
-  job.request.memory *= memory_holders(text(Role::memory), job.request);
+  job.request.memory *= memory_holders(io::lower_case(text(Role::memory)), job.request);
   job.request.parameters.reserve(parameters.size());
   for (const std::size_t position : parameters) {
     job.request.parameters.push_back(
@@ -106,7 +110,11 @@ Job job_in(const Row& row, Columns& columns, const std::vector<std::size_t>& par
   }
   Outcome& outcome = job.outcome;
   const bool has_no_end = !is_known(outcome.end) && (columns.has(Role::end) || source.is_queue);
-  const bool goes_on = source.is_queue || !is_known(outcome.time) || text(Role::end) == "Unknown";
+  const bool goes_on =
+      source.is_queue || !is_known(outcome.time) || plain(text(Role::end)) == "unknown";
+  // In a history it is a run that was cut off, and in a queue the job that waits for its next.
+  if (source.is_queue && has_no_end && is_requeued(text(Role::state)))
+    outcome.state = State::waiting;
   if (outcome.state == State::ended && has_no_end && goes_on) {
     outcome.state = is_known(outcome.start) || outcome.time > 0 ? State::running : State::waiting;
   }

@@ -77,20 +77,24 @@ const char* match_slashed(const char* text, DateOrder& order, std::tm& fields) {
   return day ? day : month;
 }
 
-void expand_ranges(const std::string& name, std::vector<std::string>& names) {
+/// Adds the names that start with `head` and end as `tail` says.
+void expand_ranges(const std::string& head, std::string_view tail,
+                   std::vector<std::string>& names) {
   constexpr std::size_t most = 1'000'000;
-  constexpr std::size_t longest = 1 << 16;
-  const std::size_t open = name.find('[');
-  const std::size_t close = name.find(']', open);
-  if (names.size() >= most || name.size() > longest || std::ranges::count(name, '[') > 8) {
-    throw BadValue(name, "a list of at most a million names");
+  constexpr std::size_t longest = 255;  // as a host's name
+  const std::size_t open = tail.find('[');
+  const std::size_t close = tail.find(']', open);
+  const std::string_view middle = tail.substr(0, close == npos ? npos : open);
+  if (names.size() >= most || head.size() + middle.size() > longest) {
+    throw BadValue(head + std::string(tail), "a list of at most a million names of 255 letters");
   }
   if (close == npos) {
-    names.push_back(name);
+    names.push_back(head + std::string(tail));
     return;
   }
-  std::string_view ranges = std::string_view(name).substr(open + 1, close - open - 1);
+  std::string_view ranges = tail.substr(open + 1, close - open - 1);
   ranges = ranges.substr(0, ranges.find('%'));  // how many of an array may run at once
+  if (ranges.find_first_not_of(',') == npos) throw BadValue(tail, "a range");
   for (const std::string_view range : split(ranges, ",")) {
     const auto ends = split(range, "-:");
     const auto is_count = [](std::string_view end) {
@@ -102,9 +106,8 @@ void expand_ranges(const std::string& name, std::vector<std::string>& names) {
     const auto first = static_cast<long>(parse(ends[0]));
     if (last < first) throw BadValue(range, "a rising range");
     for (long k = first; k <= last; k += step) {
-      expand_ranges(fmt::format("{}{:0{}}{}", name.substr(0, open), k, ends[0].size(),
-                                name.substr(close + 1)),
-                    names);
+      expand_ranges(fmt::format("{}{}{:0{}}", head, middle, k, ends[0].size()),
+                    tail.substr(close + 1), names);
     }
   }
 }
@@ -147,9 +150,10 @@ double read_number(std::string_view text) {
 }
 
 double read_amount(std::string_view text, double base) {
-  const std::size_t power = text.size() < 2 ? npos : std::string_view("KMGTP").find(text.back());
+  const std::size_t power =
+      text.size() < 2 ? npos : std::string_view("KMGTPkmgtp").find(text.back());
   const double bare = power == npos ? unknown : parse(text.substr(0, text.size() - 1));
-  const double value = is_known(bare) ? bare * std::pow(base, power + 1) : read_number(text);
+  const double value = is_known(bare) ? bare * std::pow(base, power % 5 + 1) : read_number(text);
   return value >= 0 ? value : unknown;
 }
 
@@ -166,7 +170,7 @@ double read_memory(std::string_view text) {
 double read_duration(std::string_view text, double unit) {
   if (is_blank(text)) return unknown;
   if (const double bare = parse(text); is_known(bare)) return bare < 0 ? unknown : bare * unit;
-  if (std::tm fields{}; text.ends_with(" AM") || text.ends_with(" PM")) {
+  if (std::tm fields{}; text.ends_with('M') || text.ends_with('m')) {
     // A spreadsheet has taken it for a time of day.
     if (match(std::string(text).c_str(), "%I:%M:%S %p", fields) != nullptr) {
       return 3600 * fields.tm_hour + 60 * fields.tm_min + fields.tm_sec;
@@ -188,7 +192,8 @@ double read_duration(std::string_view text, double unit) {
 }
 
 double read_gpus(std::string_view text) {
-  for (const std::string_view item : split(text, ",")) {
+  const std::string list = io::lower_case(text);
+  for (const std::string_view item : split(list, ",")) {
     if (item.find("gpu") == npos || item.find("gpumem") != npos) continue;
     return either(parse(item.substr(item.find_last_of(":=") + 1)), 1);
   }
@@ -210,8 +215,14 @@ State read_state(std::string_view text) {
   if (is_among(word, {"running", "r", "configuring", "cf"})) return State::running;
   const bool failed = word.starts_with("cancel") || word.find("fail") != npos ||
                       is_among(word, {"ca", "f", "nf", "outofmemory", "oom", "preempted", "pr",
-                                      "requeued", "killed", "error"});
+                                      "killed", "error"}) ||
+                      is_requeued(word);
   return failed ? State::failed : State::ended;
+}
+
+bool is_requeued(std::string_view state) {
+  return is_among(plain(state), {"requeued", "rq", "requeuehold", "rh", "requeuefed", "rf",
+                                 "resvdelhold", "rd", "specialexit", "se"});
 }
 
 float encode_parameter(std::string_view text) {
@@ -220,10 +231,8 @@ float encode_parameter(std::string_view text) {
   if (is_known(number)) {
     return static_cast<float>(std::copysign(std::log1p(std::abs(number)), number));
   }
-  std::string word(text);
   // A spreadsheet turns True into TRUE.
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return first_word_code + static_cast<float>(hash_of(word) % (1U << 23));
+  return first_word_code + static_cast<float>(hash_of(io::lower_case(text)) % (1U << 23));
 }
 
 std::vector<std::string> expand_names(std::string_view list) {
@@ -236,7 +245,7 @@ std::vector<std::string> expand_names(std::string_view list) {
   std::vector<std::string> names;
   for (std::string_view item : split(spaced, " ")) {
     item = item.substr(0, item.find('/'));
-    expand_ranges(std::string(item.substr(item.find('*') + 1)), names);
+    expand_ranges("", item.substr(item.find('*') + 1), names);
   }
   return names;
 }
@@ -258,7 +267,7 @@ double Calendar::read(std::string_view text, double unit) {
     rest = fast_float::from_chars(rest, copy.c_str() + copy.size(), fraction).ptr;
   }
   const bool has_zone = rest != nullptr && *rest != '\0';
-  if (has_zone) rest = match_any(rest, {" %z", " UTC"}, fields);
+  if (has_zone) rest = match_any(rest, {" %z", " UTC", " utc", "z"}, fields);
   if (!rest || *rest != '\0' || fields.tm_year < 0) {
     throw BadValue(text, "a date such as 2024-01-31T14:30:00, or seconds since 1970");
   }

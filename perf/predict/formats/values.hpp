@@ -39,6 +39,7 @@ double read_duration(std::string_view text, double unit);
 /// The GPUs in a list of Slurm's resources: gpu:a100:2, or cpu=4,gres/gpu=2.
 double read_gpus(std::string_view text);
 State read_state(std::string_view text);
+bool is_requeued(std::string_view state);
 float encode_parameter(std::string_view text);
 /// The names in n[01-03,7],m5 (Slurm), a/0*4+b/0*4 (PBS) or 48*a:48*b (LSF).
 std::vector<std::string> expand_names(std::string_view list);

@@ -40,14 +40,17 @@ private:
     } else if constexpr (std::is_trivially_copyable_v<Item>) {
       copy(&item, sizeof(item));
     } else {
+      using Element = std::remove_reference_t<decltype(item[0])>;
+      constexpr bool is_plain = std::is_trivially_copyable_v<Element>;
       if constexpr (requires { item.resize(0); }) {
         std::uint64_t size = item.size();
         transfer(size);
-        require(!is_reading_ || size <= unread_.size());
+        // An element that is not plain holds a container, and so at least a size.
+        constexpr std::size_t least = is_plain ? sizeof(Element) : sizeof(size);
+        require(!is_reading_ || size <= unread_.size() / least);
         item.resize(size);
       }
-      using Element = std::remove_reference_t<decltype(item[0])>;
-      if constexpr (std::is_trivially_copyable_v<Element>) {
+      if constexpr (is_plain) {
         copy(item.data(), item.size() * sizeof(Element));
       } else {
         for (Element& element : item) transfer(element);

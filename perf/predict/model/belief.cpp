@@ -42,9 +42,13 @@ void resolve_bounds(std::vector<Scenario>& scenarios, double total) {
 }  // namespace
 
 Belief::Belief(std::vector<Scenario> scenarios) : scenarios_(std::move(scenarios)) {
+  constexpr float extreme = 80;  // a float holds no exponential much beyond it
+  std::erase_if(scenarios_, [](const Scenario& scenario) { return std::isnan(scenario.value); });
   double total = 0;
   bool has_bounds = false;
   for (Scenario& scenario : scenarios_) {
+    scenario.value = std::clamp(scenario.value, -extreme, extreme);
+    scenario.ceiling = std::clamp(scenario.ceiling, -extreme, extreme);
     // To have been killed at much the same limit is to be killed again.
     const double slack = scenario.is_bound ? 0.05 : 2 * tolerance;
     if (scenario.value >= scenario.ceiling - slack) {

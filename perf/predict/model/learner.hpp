@@ -16,6 +16,7 @@ struct Situation {
   double limit = unknown;  ///< the one that it will be killed at, and not an assumed one
   bool is_new_user = false;
   bool is_new_job = false;
+  double uncut_time = unknown;  ///< the usual time, if the limit is below it and any such job's
 };
 
 enum Method : std::uint8_t { forests, trend };

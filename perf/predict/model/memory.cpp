@@ -179,9 +179,19 @@ std::array<float, 2> Memory::summarize(const Traits& traits, std::size_t sense, 
 }
 
 double Memory::usual_time(const Traits& traits) const {
-  constexpr std::size_t whatever_the_limit = 2;
   std::vector<float> unused;
   return traits.decode(run_time, summarize(traits, whatever_the_limit, run_time, 0, unused)[1]);
+}
+
+float Memory::least_limit(const Traits& traits) const {
+  constexpr int most_steps = 100;
+  float least = missing;
+  std::uint32_t index = latest(traits, whatever_the_limit);
+  for (int step = 0; step < most_steps && index != none; ++step) {
+    least = std::fmin(least, jobs_[index].traits.amounts[Traits::limit]);
+    index = jobs_[index].previous[whatever_the_limit];
+  }
+  return least;
 }
 
 Evidence Memory::evidence(const Traits& traits, Quantity quantity, double now) const {

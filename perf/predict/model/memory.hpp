@@ -71,6 +71,8 @@ public:
   [[nodiscard]] bool knows_name(const Traits& traits) const;
   /// The median run time of the user's last jobs of this name, size and parameters, or NaN.
   [[nodiscard]] double usual_time(const Traits& traits) const;
+  /// The logarithm of the least limit that the last of those jobs had, or NaN.
+  [[nodiscard]] float least_limit(const Traits& traits) const;
   [[nodiscard]] double latest_end() const { return jobs_.empty() ? 0 : jobs_.back().facts.end; }
 
   /// Drops the fields that no job here has, and fills those that are missing from the latest of
@@ -84,6 +86,7 @@ public:
 private:
   /// The senses in which jobs are alike, from the narrowest to just having the same user.
   static constexpr std::size_t senses = 5;
+  static constexpr std::size_t whatever_the_limit = 2;
   static constexpr std::uint32_t none = UINT32_MAX;
 
   struct Facts {

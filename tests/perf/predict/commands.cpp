@@ -43,6 +43,10 @@ BOOST_AUTO_TEST_CASE(a_job_is_predicted_from_options_or_a_script) {
       "#SBATCH --time 0-2 # not -t 5\r\n##SBATCH -t 6\r\nsrun relax\r\n#SBATCH -t 7\r\n");
   BOOST_TEST(succeed("predict job m relax.sh -u ann --nodes 4 --json").output == job.output);
   CHECK_MENTIONS(succeed("predict job m -u ann -N 4 -t 5").output, "too short");
+  const Outcome cut_short = succeed("predict job m -u ann -N 4 -t 5 --json");
+  BOOST_TEST(cut_short.number("/chance_of_kill") > 0.9);
+  BOOST_TEST(cut_short.number("/suggested_limit") > 1100);
+  BOOST_TEST(succeed("predict job m -u ann -N 4 -t 30 --json").number("/chance_of_kill") < 0.1);
   CHECK_MENTIONS(succeed("predict job m -u eve").output, "not seen this user");
 }
 
@@ -104,6 +108,7 @@ BOOST_AUTO_TEST_CASE(a_sweep_is_a_history) {
   BOOST_TEST(succeed("predict fit sweep.json -o b --json").number("/history/jobs") >= 3);
   BOOST_TEST((get("a") == get("b")));
   BOOST_TEST(succeed("predict job a --param routine=potrf,n=20 --json").number("/time/value") > 0);
+  BOOST_TEST(succeed("predict job a --param n=20").output.find("contender") == std::string::npos);
   check_fails("predict job a --param size=20", "It has routine, type");
 }
 

@@ -93,6 +93,36 @@ BOOST_AUTO_TEST_CASE(sacct_has_oddities) {
   BOOST_TEST((history.jobs[1].outcome.state == State::running));
 }
 
+BOOST_AUTO_TEST_CASE(sacct_has_no_quote_at_all) {
+  const History history = read("JobID|JobName|Elapsed\n1|\xFFves a \t|0:05\n2| b|0:06\n");
+  BOOST_TEST_REQUIRE(history.jobs.size() == 2);
+  BOOST_TEST(history.jobs[0].request.name == "\xFFves a");
+}
+
+BOOST_AUTO_TEST_CASE(a_requeued_job_waits_in_a_queue_and_failed_in_a_history) {
+  Source queue;
+  queue.is_queue = true;
+  for (const std::string state : {"REQUEUED", "RQ", "REQUEUE_HOLD"}) {
+    const History history = read("JOBID|STATE|START_TIME|TIME\n1|" + state + "|900|0:00\n", queue);
+    BOOST_TEST((history.jobs.at(0).outcome.state == State::waiting));
+  }
+  const History past = read("JobID|State|Start|End\n1|REQUEUED|5|9\n", queue);
+  BOOST_TEST((past.jobs.at(0).outcome.state == State::failed));
+}
+
+BOOST_AUTO_TEST_CASE(letter_case_does_not_matter) {
+  const History sacct = read(
+      "jobid|elapsed|nnodes|reqmem|reqtres|consumedenergy\n1|0:05|2|1GN|GRES/GPU=3|2k\n"
+      "2.BATCH|0:05|2|||\n");
+  BOOST_TEST_REQUIRE(sacct.jobs.size() == 1);
+  BOOST_TEST(sacct.jobs[0].request.memory == 2048);
+  BOOST_TEST(sacct.jobs[0].request.gpus == 3);
+  BOOST_TEST(sacct.jobs[0].outcome.energy == 2000);
+  const History pbs = read(
+      "01/02/2024 02:00:00;e;1.s;CTIME=9\tresource_list.NCPUS=5 RESOURCES_USED.walltime=1:00\n");
+  BOOST_TEST(pbs.jobs.at(0).request.processors == 5);
+}
+
 BOOST_AUTO_TEST_CASE(a_start_in_1970_is_none) {
   const History history =
       read("submit,start,end\n1704067200,0,1704067300\n1704067201,1704067201,1704067300\n");
@@ -172,6 +202,7 @@ BOOST_AUTO_TEST_CASE(what_is_ambiguous_is_refused) {
   check_refused("id,time\n1,\"5\n2,6\n", "line 2: a quote is never closed");
   check_refused("JobID Elapsed\n1 00:05\n", "-P");
   check_refused(" \n", "empty");
+  check_refused("1/1/24 0:00\"E\"1.s\n", "no header");
   check_refused("{\"points\": 3", "not a sweep");
   source.parameters = {"time"};
   check_refused("id,time\n1,5\n", "not known at submission", source);
@@ -218,7 +249,9 @@ BOOST_AUTO_TEST_CASE(node_lists_are_expanded) {
   BOOST_TEST(expand_names("a/0*4+b/1") == (Names{"a", "b"}));
   BOOST_TEST(expand_names("48*a:48*b") == (Names{"a", "b"}));
   BOOST_TEST(expand_names("7_[1-5:2%3]") == (Names{"7_1", "7_3", "7_5"}));
-  BOOST_CHECK_THROW(expand_names("n[1-999999999]"), BadValue);
+  for (const char* endless : {"n[1-999999999]", "n[1-999999999][1-999999999][]"})
+    BOOST_CHECK_THROW(expand_names(endless), BadValue);
+  BOOST_CHECK_THROW(expand_names(std::string(60000, 'n') + "[1-999999]"), BadValue);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
