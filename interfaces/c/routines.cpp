@@ -1,6 +1,6 @@
 #include <tesela/tesela.hpp>
 
-#include "interfaces/c/translate.hpp"
+#include "interfaces/c/status.hpp"
 
 using namespace tesela;
 using namespace tesela::c;
@@ -52,6 +52,8 @@ tesela_status refine(tesela_matrix a, tesela_matrix b, tesela_matrix x, int* ite
 }
 
 }  // namespace
+
+const char* tesela_version() { return TESELA_VERSION; }
 
 tesela_status tesela_stop() {
   return status_of([] {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "interfaces/c/translate.hpp"
+#include "interfaces/c/status.hpp"
 
 using namespace tesela;
 using namespace tesela::c;

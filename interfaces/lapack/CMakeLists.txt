@@ -1,6 +1,7 @@
 # It does not link libtesela, but opens it at the first large call: see offload.hpp.
 add_library(tesela_lapack SHARED
-  blas3.cpp caller.cpp measures.cpp offload.cpp qr.cpp refined.cpp serial.cpp systems.cpp)
+  auxiliary.cpp blas3.cpp caller.cpp condition.cpp least_squares.cpp norms.cpp offload.cpp qr.cpp
+  refined.cpp serial.cpp systems.cpp)
 add_library(tesela::lapack ALIAS tesela_lapack)
 add_dependencies(tesela_lapack tesela)
 target_link_libraries(tesela_lapack PRIVATE tesela_blas_cpu ${CMAKE_DL_LIBS})

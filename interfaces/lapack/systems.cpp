@@ -2,20 +2,10 @@
 
 #include "interfaces/lapack/systems.hpp"
 
-#include <cstdlib>
-
 #include "interfaces/lapack/exports.hpp"
 
 namespace tesela::lapack {
 namespace {
-
-/// The first arguments of the routines that take a triangle alone.
-template <class T>
-View<T> triangle_of(const Caller& caller, Uplo uplo, Int n, T* a, Int lda) {
-  require_option(1, uplo);
-  require(2, n >= 0);
-  return caller.matrix(3, a, n, n, lda, part_of(uplo));
-}
 
 template <class T>
 Int potrf(const Caller& caller, Uplo uplo, Int n, T* a, Int lda) {
@@ -101,20 +91,6 @@ Int getri(const Caller& caller, Int n, T* a, Int lda, const Int* ipiv, T* work, 
   return static_cast<Int>(info);
 }
 
-/// It checks nothing, as in LAPACK. The height of A is unknown, so it stays on the calling thread.
-template <class T>
-void laswp(const Caller& caller, Int n, T* a, Int lda, Int first, Int last, const Int* ipiv,
-           Int stride) {
-  require(3, caller.layout == column_major || lda >= n);
-  if (n <= 0 || last < first || stride == 0) return;
-  const Index above = first - 1;
-  const Pivots pivots(last - above);
-  const View<Index> rows = pivots.view();
-  for (Index i = 0; i < rows.rows; ++i) rows.data[i] = ipiv[above + i * std::abs(Index{stride})];
-  Serial<T>::laswp(stride > 0 ? Direction::forward : Direction::backward, rows, above,
-                   caller.view(a, last, n, lda).block(above, 0, rows.rows, n));
-}
-
 template <class T>
 Int trtri(const Caller& caller, Uplo uplo, Diag diag, Int n, T* a, Int lda) {
   require_option(1, uplo);
@@ -167,7 +143,6 @@ TESELA_ALL(TESELA_LAPACK, getrf, 5, 5)
 TESELA_ALL(TESELA_LAPACK, getrs, 8, 8)
 TESELA_ALL(TESELA_LAPACK, gesv, 7, 7)
 TESELA_ALL(TESELA_LAPACK, getri, 6, 4)
-TESELA_ALL(TESELA_LAPACK_AUXILIARY, laswp, 7, 7)
 TESELA_ALL(TESELA_LAPACK, trtri, 5, 5)
 TESELA_ALL(TESELA_LAPACK, trtrs, 9, 9)
 TESELA_ALL(TESELA_LAPACK, lauum, 4, 4)

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the plain and the mixed-precision solvers share.
+// What the routines on square systems share.
 
 #include <span>
 #include <utility>
@@ -8,6 +8,14 @@
 #include "interfaces/lapack/workspace.hpp"
 
 namespace tesela::lapack {
+
+/// The first arguments of the routines that take a triangle alone.
+template <class T>
+View<T> triangle_of(const Caller& caller, Uplo uplo, Int n, T* a, Int lda) {
+  require_option(1, uplo);
+  require(2, n >= 0);
+  return caller.matrix(3, a, n, n, lda, part_of(uplo));
+}
 
 /// The first arguments of the positive definite solvers: A and B.
 template <class A, class B>

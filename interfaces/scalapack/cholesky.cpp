@@ -5,8 +5,6 @@
 namespace tesela::scalapack {
 namespace {
 
-using runtime::volume;
-
 template <class T>
 bool potrf(const Routine& routine, Letter uplo, Int n, TESELA_ARRAY(T, a), int* info) {
   const Array first(TESELA_PASS(a), 6);

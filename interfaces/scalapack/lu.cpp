@@ -11,8 +11,6 @@
 namespace tesela::scalapack {
 namespace {
 
-using runtime::volume;
-
 template <class T>
 Work factoring(Index rows, Index cols, Index nrhs) {
   const Index steps = std::min(rows, cols);

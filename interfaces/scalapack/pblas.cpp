@@ -7,8 +7,6 @@
 namespace tesela::scalapack {
 namespace {
 
-using runtime::volume;
-
 template <class T>
 Matrix<T> applied(char op, const Matrix<T>& a) {
   return op == 'N' ? a : op == 'T' ? a.transpose() : a.adjoint();

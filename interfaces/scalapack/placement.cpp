@@ -12,8 +12,6 @@
 namespace tesela::scalapack {
 namespace {
 
-using runtime::volume;
-
 /// Each rank needs the work of a Cholesky factorization of this order.
 constexpr Index default_direct_below = 1000;
 

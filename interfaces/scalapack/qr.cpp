@@ -8,8 +8,6 @@
 namespace tesela::scalapack {
 namespace {
 
-using runtime::volume;
-
 /// Tesela needs no workspace, but asks for ScaLAPACK's: programs size the next routine's by it.
 double workspace_for(const Share& a) {
   const auto from_corner_of_block = [](const Stretch& stretch) {

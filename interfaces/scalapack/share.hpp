@@ -12,6 +12,7 @@ namespace tesela::scalapack {
 
 using runtime::Part;
 using runtime::Range;
+using runtime::volume;
 
 /// The rows, or the columns, of a sub-matrix: a stretch of an axis whose first block is on the
 /// first rank. Another source rank, a short first block and an offset all just move `start`.

@@ -1,6 +1,6 @@
-// Norms and condition numbers. As in LAPACK, the norms check no argument of a column-major call.
+// Norms. As in LAPACK, they check no argument of a column-major call.
 
-#include "interfaces/lapack/measures.hpp"
+#include "interfaces/lapack/norms.hpp"
 
 #include <functional>
 #include <numeric>
@@ -12,9 +12,6 @@
 
 namespace tesela::lapack {
 namespace {
-
-/// What it takes to measure an entry, in a product's flops.
-constexpr double cost_of_entry = 64;
 
 /// A matrix as its stored entries imply it.
 template <class T>
@@ -140,100 +137,6 @@ Real<T> lantr(const Caller& caller, Norm norm, Uplo uplo, Diag diag, Int m, Int 
   return static_cast<Real<T>>(norm_of(norm, matrix, TESELA_ENTRY(lantr), uplo, diag));
 }
 
-/// It takes any letter for `uplo`, and stays on the calling thread.
-template <class T>
-void laset(const Caller& caller, Uplo uplo, Int m, Int n, T off_diagonal, T diagonal, T* a,
-           Int lda) {
-  caller.refuse_nan(4, column(&off_diagonal, 1));
-  caller.refuse_nan(5, column(&diagonal, 1));
-  require(7, caller.layout == column_major || lda >= n);
-  const Part part = uplo == Uplo::lower || uplo == Uplo::upper ? part_of(uplo) : Part::all;
-  if (m > 0 && n > 0) Serial<T>::fill(part, off_diagonal, diagonal, caller.view(a, m, n, lda));
-}
-
-/// 1 / (|A| |A^-1|), where `solve` overwrites X with A^-1 X. For a tiny A, the inverse itself costs
-/// less than an estimate of its norm.
-template <class T>
-double exact_reciprocal_condition(Norm norm, Index n, double norm_of_a, const auto& solve) {
-  if (n == 0) return 1;
-  if (std::isnan(norm_of_a)) return norm_of_a;
-  if (norm_of_a == 0 || std::isinf(norm_of_a)) return 0;
-  // The inverse of a matrix of tiny entries would overflow, though its condition may be small.
-  const auto scale = static_cast<Real<T>>(
-      std::clamp<double>(norm_of_a, std::sqrt(std::numeric_limits<Real<T>>::min()), 1));
-  const Workspace<T> inverse(n, n);
-  Serial<T>::fill(Part::all, 0, scale, inverse.view());
-  solve(inverse.view());
-  const double size = serial_norm<T>(norm, {inverse.view()});
-  return size > 0 ? scale / norm_of_a / size : 0;  // a zero pivot leaves infinity or NaN
-}
-
-double cost_of_inverse(Index n) { return volume(n, n, 4 * n) + volume(cost_of_entry, n, n); }
-
-template <class R>
-void require_norm_of_a(const Caller& caller, int position, R norm_of_a) {
-  caller.refuse_nan(position, column(&norm_of_a, 1));
-  require(position, !(norm_of_a < 0));
-}
-
-template <class T>
-Int gecon(const Caller& caller, Norm norm, Int n, const T* a, Int lda, Real<T> norm_of_a,
-          Real<T>* rcond, void* /*work*/, void* /*more_work*/) {
-  require_one_of(1, norm, Norm::one, Norm::infinity);
-  require(2, n >= 0);
-  const auto factors = caller.matrix(3, a, n, n, lda);
-  require_norm_of_a(caller, 5, norm_of_a);
-  double result = 0;
-  if (!offload_if_large<T>(cost_of_inverse(n), TESELA_ENTRY(gecon), norm, factors, norm_of_a,
-                           &result)) {
-    // The row swaps change no norm.
-    result = exact_reciprocal_condition<T>(norm, n, norm_of_a, [&](View<T> x) {
-      Serial<T>::trsm(Side::right, Uplo::upper, Diag::non_unit, 1, factors, x);
-      Serial<T>::trsm(Side::right, Uplo::lower, Diag::unit, 1, factors, x);
-    });
-  }
-  *rcond = static_cast<Real<T>>(result);
-  return 0;
-}
-
-template <class T>
-Int pocon(const Caller& caller, Uplo uplo, Int n, const T* a, Int lda, Real<T> norm_of_a,
-          Real<T>* rcond, void* /*work*/, void* /*more_work*/) {
-  require_option(1, uplo);
-  require(2, n >= 0);
-  const auto factor = caller.matrix(3, a, n, n, lda, part_of(uplo));
-  require_norm_of_a(caller, 5, norm_of_a);
-  double result = 0;
-  if (!offload_if_large<T>(cost_of_inverse(n), TESELA_ENTRY(pocon), uplo, factor, norm_of_a,
-                           &result)) {
-    result = exact_reciprocal_condition<T>(Norm::infinity, n, norm_of_a, [&](View<T> x) {
-      Serial<T>::potrs(uplo, factor, x.transpose());
-    });
-  }
-  *rcond = static_cast<Real<T>>(result);
-  return 0;
-}
-
-template <class T>
-Int trcon(const Caller& caller, Norm norm, Uplo uplo, Diag diag, Int n, const T* a, Int lda,
-          Real<T>* rcond, void* /*work*/, void* /*more_work*/) {
-  require_one_of(1, norm, Norm::one, Norm::infinity);
-  require_option(2, uplo);
-  require_option(3, diag);
-  require(4, n >= 0);
-  const auto triangle = caller.matrix(5, a, n, n, lda, part_of(uplo), diag);
-  double result = 0;
-  if (!offload_if_large<T>(cost_of_inverse(n), TESELA_ENTRY(trcon), norm, uplo, diag, triangle,
-                           &result)) {
-    const double norm_of_a = serial_norm<T>(norm, {triangle, part_of(uplo), diag});
-    result = exact_reciprocal_condition<T>(norm, n, norm_of_a, [&](View<T> x) {
-      Serial<T>::trsm(Side::right, uplo, diag, 1, triangle, x);
-    });
-  }
-  *rcond = static_cast<Real<T>>(result);
-  return 0;
-}
-
 }  // namespace
 
 template <class T>
@@ -241,16 +144,19 @@ double general_norm(Norm norm, const View<const T>& a) {
   return norm_of<T>(norm, {a}, TESELA_ENTRY(lange));
 }
 
-#define INSTANTIATE(T) template double general_norm(Norm, const View<const T>&);
+template <class T>
+double norm_on_this_thread(Norm norm, const View<const T>& a, Part part, Diag diag) {
+  return serial_norm<T>(norm, {a, part, diag});
+}
+
+#define INSTANTIATE(T)                                      \
+  template double general_norm(Norm, const View<const T>&); \
+  template double norm_on_this_thread(Norm, const View<const T>&, Part, Diag);
 TESELA_FOR_EACH_SCALAR(INSTANTIATE)
 
 TESELA_ALL(TESELA_LAPACK_AUXILIARY, lange, 6, 5)
 TESELA_REAL(TESELA_LAPACK_AUXILIARY, lansy, lanhe, 6, 5)
 TESELA_COMPLEX(TESELA_LAPACK_AUXILIARY, lanhe, lanhe, 6, 5)
 TESELA_ALL(TESELA_LAPACK_AUXILIARY, lantr, 8, 7)
-TESELA_ALL(TESELA_LAPACK_AUXILIARY, laset, 7, 7)
-TESELA_ALL(TESELA_LAPACK, gecon, 8, 6)
-TESELA_ALL(TESELA_LAPACK, pocon, 8, 6)
-TESELA_ALL(TESELA_LAPACK, trcon, 9, 7)
 
 }  // namespace tesela::lapack
