@@ -28,16 +28,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(multiplies, T, Scalars) {
 BOOST_AUTO_TEST_CASE(does_not_read_what_a_zero_multiplies) {
   on_every_place([](const Place& place) {
     const Placed<double> ones(place, filled(11, 11, 1));
-    const Placed<double> c(place, filled(11, 11, nan));
-    gemm(2, ones, ones, 0, c);
-    BOOST_TEST((c.read() == filled(11, 11, 22)));
     const Placed<double> nans(place, filled(11, 11, nan));
-    gemm(0, nans, ones, 0.5, c);
-    BOOST_TEST((c.read() == filled(11, 11, 11)));
-    gemm(1, nans.block(0, 0, 11, 0), ones.block(0, 0, 0, 11), 2, c);
-    BOOST_TEST((c.read() == filled(11, 11, 22)));
-    trsm(Side::left, Uplo::lower, Diag::non_unit, 0, nans, c);
-    BOOST_TEST((c.read() == filled(11, 11, 0)));
     herk(Uplo::upper, 1, ones, 0, nans);
     BOOST_TEST((nans.read() == filled(11, 11, 11).triangle(Uplo::upper, nan)));
     herk(Uplo::lower, 0, ones, 0, nans);
@@ -45,17 +36,9 @@ BOOST_AUTO_TEST_CASE(does_not_read_what_a_zero_multiplies) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(takes_blocks_of_one_matrix) {
-  Random random(false);
-  on_every_place([&](const Place& place) {
-    const Dense whole = random.matrix(29, 31);
-    const Placed<double> a(place, whole);
-    gemm(1, a.block(10, 0, 19, 9), a.block(0, 11, 9, 20), 0, a.block(10, 11, 19, 20));
-    const Dense product = whole.block(10, 0, 19, 9) * whole.block(0, 11, 9, 20);
-    const Dense expected(29, 31, [&](Index i, Index j) {
-      return i >= 10 && j >= 11 ? product(i - 10, j - 11) : whole(i, j);
-    });
-    BOOST_TEST(ratio<double>(a.read() - expected, expected.norm(), 9) < threshold);
+BOOST_AUTO_TEST_CASE(refuses_a_result_that_overlaps_an_operand) {
+  on_every_place([](const Place& place) {
+    const Placed<double> a(place, minimum_matrix(18));
     BOOST_CHECK_THROW(gemm(1, a.block(0, 0, 9, 9), a.block(0, 9, 9, 9), 0, a.block(8, 8, 9, 9)),
                       Error);
   });

@@ -38,43 +38,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(factors_and_solves, T, Scalars) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(is_exact_at_every_small_size) {
-  on_every_place({4, 4}, [](const Place& place) {
-    for (Index n = 0; n <= 13; ++n) {
-      const Uplo uplo = both_triangles[n % 2];
-      const Placed<double> a(place, minimum_matrix(n).triangle(uplo, nan));
-      BOOST_TEST(potrf(uplo, a) == 0);
-      BOOST_TEST((a.read() == filled(n, n, 1).triangle(uplo, nan)), "n = " << n);
-    }
-  });
-}
-
-BOOST_AUTO_TEST_CASE(reports_the_first_bad_pivot_and_recovers) {
-  on_every_place({3, 3}, [](const Place& place) {
-    Dense indefinite = minimum_matrix(8);
-    indefinite(4, 4) -= 1;
-    indefinite(7, 7) = -8;
-    Dense with_nan = minimum_matrix(8);
-    with_nan(5, 1) = with_nan(1, 5) = nan;
-    for (const Uplo uplo : both_triangles) {
-      BOOST_TEST(potrf(uplo, Placed<double>(place, indefinite)) == 5);
-      BOOST_TEST(potrf(uplo, Placed<double>(place, with_nan)) == 6);
-      BOOST_TEST(potrf(uplo, Placed<double>(place, filled(1, 1, -1))) == 1);
-      BOOST_TEST(potrf(uplo, Placed<double>(place, minimum_matrix(8))) == 0);
-    }
-  });
-}
-
-BOOST_AUTO_TEST_CASE(takes_empty_systems) {
-  on_every_place([](const Place& place) {
-    BOOST_TEST(
-        posv(Uplo::lower, Placed<double>(place, {}), Placed<double>(place, filled(0, 3, 0))) == 0);
-    const Placed<double> a(place, minimum_matrix(3));
-    BOOST_TEST(posv(Uplo::lower, a, Placed<double>(place, filled(3, 0, 0))) == 0);
-    BOOST_TEST((a.read().triangle(Uplo::lower) == filled(3, 3, 1).triangle(Uplo::lower)));
-  });
-}
-
 BOOST_AUTO_TEST_CASE(calls_chain_without_waiting) {
   on_every_place([](const Place& place) {
     constexpr Index n = 37;

@@ -68,31 +68,9 @@ BOOST_AUTO_TEST_CASE(swaps_rows_by_any_pivots) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(completes_a_singular_matrix) {
-  on_every_place({2, 2}, [](const Place& place) {
-    const Placed<double> a(place, filled(3, 3, 1));
-    const Column<Index> pivots(place, 3);
-    BOOST_TEST(getrf(a, pivots) == 2);
-    BOOST_TEST((pivots.read() == std::vector<Index>{1, 2, 3}));
-    BOOST_TEST(lu_ratio<double>(filled(3, 3, 1), a.read(), pivots.read()) == 0);
-  });
-}
-
-BOOST_AUTO_TEST_CASE(keeps_pivots_in_range_among_nan) {
-  on_every_place({3, 3}, [](const Place& place) {
-    const Column<Index> pivots(place, 8);
-    getrf(Placed<double>(place, filled(8, 8, nan)), pivots);
-    const std::vector<Index> rows = pivots.read();
-    for (Index i = 0; i < 8; ++i) BOOST_TEST((rows[i] > i && rows[i] <= 8));
-  });
-}
-
-BOOST_AUTO_TEST_CASE(takes_empty_matrices) {
+BOOST_AUTO_TEST_CASE(only_an_empty_matrix_needs_no_pivots) {
   on_every_place([](const Place& place) {
     const Matrix<Index> none(0, 1);
-    BOOST_TEST(getrf(Placed<double>(place, filled(0, 3, 0)), none) == 0);
-    BOOST_TEST(getrf(Placed<double>(place, filled(3, 0, 0)), none) == 0);
-    BOOST_TEST(gesv(Placed<double>(place, {}), none, Placed<double>(place, filled(0, 2, 0))) == 0);
     BOOST_TEST(getri(Placed<double>(place, {}), none) == 0);
     BOOST_CHECK_THROW(getrf(Placed<double>(place, identity(2)), none), Error);
   });

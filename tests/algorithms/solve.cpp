@@ -126,9 +126,6 @@ BOOST_AUTO_TEST_CASE(least_squares_at_the_ends_of_the_range) {
     const Dense a = random.matrix(25, 10);
     for (const double size : {1e-200, 1e200}) {
       BOOST_TEST(error_of(gathered(solve_at<double>(place, size * a, size * a * x).x), x) < 1e-13);
-      const Placed<double> b(place, size * a * x);
-      gels(Placed<double>(place, size * a), b);
-      BOOST_TEST(error_of(b.read().block(0, 0, 10, 1), x) < 1e-13);
     }
     const Dense ill(25, 10, conditioned_entries<double>(25, 10, 1e14));
     const Solution<double> solution = solve_at<double>(place, ill, ill * x);

@@ -11,6 +11,8 @@ find_package(nlohmann_json REQUIRED)
 tesela_test_program(test_command
   SOURCES bench.cpp command.cpp published.cpp solve.cpp sparse.cpp sweep.cpp usage.cpp
   LIBRARIES tesela_io tesela nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_sources(test_command PRIVATE ../interfaces/command.cpp)
+target_link_libraries(test_command PRIVATE tesela_test_dense)
 target_compile_definitions(test_command PRIVATE
   TESELA_COMMAND="$<TARGET_FILE:tesela_cli>" FAULTY_PEER="$<TARGET_FILE:faulty_peer>")
 add_dependencies(test_command tesela_cli faulty_peer)
@@ -18,6 +20,11 @@ add_dependencies(test_command tesela_cli faulty_peer)
 tesela_test(command COMMAND test_command)
 tesela_test(command_gpu DOUBLED_GPUS 1 ENVIRONMENT TESELA_GPUS=1 TESELA_DIRECT_BELOW=0
   COMMAND test_command --run_test=usage/info*:solve/a_generated_system:bench_beside_cusolver:sweep_on_gpus:bench_cg)
+if(TESELA_MPI)
+  tesela_test(command_edge_cases_ranks COMMAND test_command --run_test=solve_edge_cases:!*/needs_few*
+    ENVIRONMENT TEST_RANKS=4 "TEST_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4"
+    ${tesela_mpirun_environment})
+endif()
 
 find_library(TESELA_TEST_PEER NAMES libopenblas.so.0 liblapack.so.3 DOC "A LAPACK for the tests")
 if(TESELA_TEST_PEER)

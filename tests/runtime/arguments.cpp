@@ -1,5 +1,3 @@
-#include <sys/mman.h>
-
 #include <vector>
 
 #include <boost/test/unit_test.hpp>
@@ -20,14 +18,6 @@ struct SmallTiles {
 
   Settings before = settings();
 };
-
-std::shared_ptr<double> map_entries(Index count, int protection) {
-  const auto bytes = static_cast<std::size_t>(count) * sizeof(double);
-  void* const data =
-      mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  BOOST_REQUIRE(data != MAP_FAILED);
-  return {static_cast<double*>(data), [bytes](double* mapped) { munmap(mapped, bytes); }};
-}
 
 }  // namespace
 
@@ -61,28 +51,6 @@ BOOST_AUTO_TEST_CASE(matrices_refuse_what_cannot_be) {
   BOOST_CHECK_THROW(a.transpose()(0, 3), Error);
   BOOST_CHECK_THROW(potrf(Uplo::lower, a), Error);
   BOOST_CHECK_THROW(potrf(Uplo::lower, Matrix<double>::unallocated(3, 3)), Error);
-}
-
-BOOST_AUTO_TEST_CASE(the_gaps_of_a_huge_leading_dimension_are_never_touched) {
-  constexpr Index n = 72;
-  constexpr Index ld = Index{1} << 26;
-  const auto array = map_entries(n * ld, PROT_NONE);
-  for (Index j = 0; j < n; ++j)
-    mprotect(array.get() + j * ld, n * sizeof(double), PROT_READ | PROT_WRITE);
-  const Matrix<double> a = set_to_minimum(Matrix<double>::on_host(array.get(), n, n, ld));
-  BOOST_TEST(potrf('L', n, array.get(), ld) == 0);
-  BOOST_TEST(holds_factor(Uplo::lower, a));
-}
-
-BOOST_AUTO_TEST_CASE(inputs_may_be_read_only) {
-  constexpr Index n = 50;
-  const auto array = map_entries(n * n, PROT_READ | PROT_WRITE);
-  const Matrix<double> factor = set_to_minimum(Matrix<double>::on_host(array.get(), n, n, n));
-  BOOST_TEST(potrf(Uplo::upper, factor) == 0);
-  mprotect(array.get(), n * n * sizeof(double), PROT_READ);
-  const Matrix<double> b = set_to_minimum(Matrix<double>(n, 1));
-  potrs(Uplo::upper, factor, b);
-  BOOST_TEST((b(0, 0) == 1 && b(n - 1, 0) == 0));
 }
 
 BOOST_AUTO_TEST_CASE(two_views_of_one_array_are_kept_in_order) {

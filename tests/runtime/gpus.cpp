@@ -191,30 +191,6 @@ BOOST_AUTO_TEST_CASE(idle_buffers_do_not_pile_up) {
   BOOST_TEST(free_now() > after_large + (8U << 20));
 }
 
-BOOST_AUTO_TEST_CASE(cores_and_a_slow_gpu_share_a_product_exactly) {
-  constexpr Index n = 96;
-  use(TileShape{24, 24});
-  const Matrix<double> a = set_to_minimum(Matrix<double>(n, n));
-  const Matrix<double> c(n, n);
-  Index wrong = 0;
-  for (int repeat = 1; repeat <= 200; ++repeat) {
-    gemm(1, a, a, 1, c);
-    for (Index i = 0; i < n; ++i) {
-      for (Index j = 0; j <= i; ++j) {
-        const Index low = j + 1;
-        const Index high = i + 1;
-        const Index entry = low * (low + 1) * (2 * low + 1) / 6 +
-                            low * (high * (high + 1) - low * (low + 1)) / 2 +
-                            low * high * (n - high);
-        if (c(i, j) != static_cast<double>(repeat * entry) || c(j, i) != c(i, j)) ++wrong;
-      }
-    }
-  }
-  BOOST_TEST(wrong == 0);
-  BOOST_TEST(statistics().gpu_tasks[0] > 0);
-  BOOST_TEST(statistics().cpu_tasks > 0);
-}
-
 BOOST_AUTO_TEST_CASE(a_failing_vendor_call_is_an_error_of_that_call_alone) {
   use(TileShape{32, 32});
   BOOST_CHECK_THROW(factors_exactly(200), Error);

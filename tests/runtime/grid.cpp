@@ -59,6 +59,14 @@ BOOST_AUTO_TEST_CASE(halves_of_a_communicator_solve_different_systems) {
   const Grid grid = make_grid(comm);
   MPI_Comm_free(&comm);
   check_factor(grid, 20 + 13 * half, 1 + half);
+
+  // Each rank has one row of a diagonal matrix.
+  const std::array starts{0, 1};
+  const int column = grid.rank();
+  const double value = 2 + 2 * half;
+  std::array x{8.0};
+  BOOST_TEST(cg<double>({1, starts.data(), &column, &value, grid}, x, x).converged());
+  BOOST_TEST(x[0] == 8 / value, boost::test_tools::tolerance(1e-14));
 }
 
 BOOST_AUTO_TEST_CASE(a_local_matrix_counts_as_held_by_all) {

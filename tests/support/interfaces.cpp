@@ -30,6 +30,12 @@ char in_c(Option option) { return static_cast<char>(option); }
 
 tesela_scalar in_c(std::complex<double> x) { return {x.real(), x.imag()}; }
 
+std::vector<Index> first_of(const Indices& indices, Index count) {
+  std::vector<Index> copy(static_cast<std::size_t>(count));
+  for (Index k = 0; k < count; ++k) copy[k] = indices[k];
+  return copy;
+}
+
 void require_success(tesela_status status) {
   if (status != TESELA_SUCCESS) throw Error(tesela_last_error());
 }
@@ -144,10 +150,8 @@ Interface<T> c_api() {
     require_success(tesela_solve(in_c(a), in_c(b), in_c(x), nullptr));
   };
   made.cg = [](const SparseMatrix<Real<T>>& a, const Real<T>* b, Real<T>* x, double tolerance) {
-    std::vector<Index> starts;
-    std::vector<Index> columns;
-    for (Index i = 0; i <= a.rows; ++i) starts.push_back(a.starts[i]);
-    for (Index k = 0; k < starts.back(); ++k) columns.push_back(a.columns[k]);
+    const std::vector<Index> starts = first_of(a.starts, a.rows + 1);
+    const std::vector<Index> columns = first_of(a.columns, starts.back());
     tesela_cg_options options{};
     options.tolerance = tolerance;
     return tesela_cg({a.rows, starts.data(), columns.data(), a.values, c::type_letter<Real<T>>,

@@ -2,6 +2,8 @@
 
 // The ways in to Tesela, under one set of signatures, so that a test is written once for all.
 
+#include <vector>
+
 #include <tesela/tesela.hpp>
 
 namespace tesela::test {
@@ -16,6 +18,7 @@ struct Interface {
 
   const char* name = "";
   bool takes_device_arrays = false;
+  bool needs_whole_blocks = false;  ///< a matrix to factor starts at the corner of one
   void (*gemm)(T alpha, In a, In b, T beta, Out c) = nullptr;
   /// B = alpha A^-1 B
   void (*trsm)(Uplo uplo, T alpha, In a, Out b) = nullptr;
@@ -45,6 +48,9 @@ Interface<T> c_api();
 /// Needs the drop-in library.
 template <class T>
 Interface<T> fortran();
+
+/// Those on which a test program runs the edge cases. Each program defines this.
+std::vector<Interface<double>> interfaces();
 
 /// The first entry of a view on one process's array.
 template <class T>

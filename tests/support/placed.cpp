@@ -89,15 +89,18 @@ void on_every_place(const std::function<void(const Place&)>& body) {
   on_places("default tiles", body);
 }
 
-Array::Array(const Place& place, Index rows, Index cols, std::size_t element_size,
-             const void* entries)
-    : kind_(place.memory), element_size_(element_size) {
+Distribution deal(const Place& place, Index rows, Index cols) {
   const Grid& grid = place.grid;
   const Index usual = rows < 200 ? 16 : 128;
   const TileShape block = settings().tile.value_or(TileShape{usual, usual});
-  distribution_ = {grid,
-                   {rows, block.rows, grid.rows(), grid.rank() % grid.rows()},
-                   {cols, block.cols, grid.cols(), grid.rank() / grid.rows()}};
+  return {grid,
+          {rows, block.rows, grid.rows(), grid.rank() % grid.rows()},
+          {cols, block.cols, grid.cols(), grid.rank() / grid.rows()}};
+}
+
+Array::Array(const Place& place, Index rows, Index cols, std::size_t element_size,
+             const void* entries)
+    : kind_(place.memory), distribution_(deal(place, rows, cols)), element_size_(element_size) {
   bytes_ = static_cast<std::size_t>(ld() * distribution_.cols.local_extent() + 1) * element_size;
   std::vector<std::byte> share(bytes_);
   for_each_entry([&](std::size_t local, std::size_t global) {

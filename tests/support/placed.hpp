@@ -23,6 +23,7 @@ enum class Memory : char { host, pinned, device, grid };
 struct Place {
   Memory memory = Memory::host;
   Grid grid;
+  bool has_margin = true;  ///< above and left of a `Placed` matrix
 };
 
 // local.cpp or distributed.cpp defines these two.
@@ -47,6 +48,9 @@ private:
 void on_every_place(TileShape tile, const std::function<void(const Place&)>& body);
 /// The same for square, tall and wide tiles, and then with default settings.
 void on_every_place(const std::function<void(const Place&)>& body);
+
+/// How a matrix is dealt to the ranks of a place.
+Distribution deal(const Place& place, Index rows, Index cols);
 
 /// An array in some place, copied in and out without Tesela's help.
 class Array {
@@ -77,11 +81,13 @@ template <class T>
 class Placed : public Matrix<T> {
 public:
   Placed(const Place& place, const Dense& values)
-      : height_(values.rows() + top + 1 + values.cols() % 3),
+      : top_(place.has_margin ? 2 : 0),
+        left_(place.has_margin ? 1 : 0),
+        height_(values.rows() + top_ + 1 + values.cols() % 3),
         initial_(frame(values)),
-        array_(place, height_, values.cols() + left + 1, sizeof(T), initial_.data()) {
+        array_(place, height_, values.cols() + left_ + 1, sizeof(T), initial_.data()) {
     auto* const data = reinterpret_cast<T*>(array_.data());
-    const Index width = values.cols() + left + 1;
+    const Index width = values.cols() + left_ + 1;
     const Distribution& dealt = array_.distribution();
     const Matrix<T> whole = place.memory == Memory::grid
                                 ? Matrix<T>::on_grid(place.grid, data, height_, width, array_.ld(),
@@ -89,32 +95,32 @@ public:
                             : place.memory == Memory::device
                                 ? Matrix<T>::on_device(data, height_, width, height_)
                                 : Matrix<T>::on_host(data, height_, width, height_);
-    Matrix<T>::operator=(whole.block(top, left, values.rows(), values.cols()));
+    Matrix<T>::operator=(whole.block(top_, left_, values.rows(), values.cols()));
   }
 
   /// Also checks that the padding is bit for bit as it was.
   [[nodiscard]] Dense read() const {
     const std::vector<std::byte> bytes = array_.read();
-    check_frame(bytes, initial_.data(), height_, sizeof(T), top, left, this->rows(), this->cols());
+    check_frame(bytes, initial_.data(), height_, sizeof(T), top_, left_, this->rows(),
+                this->cols());
     const auto* const entries = reinterpret_cast<const T*>(bytes.data());
     return {this->rows(), this->cols(),
-            [&](Index i, Index j) { return entries[top + i + (left + j) * height_]; }};
+            [&](Index i, Index j) { return entries[top_ + i + (left_ + j) * height_]; }};
   }
 
 private:
-  static constexpr Index top = 2;
-  static constexpr Index left = 1;
-
   [[nodiscard]] std::vector<T> frame(const Dense& values) const {
-    std::vector<T> entries(static_cast<std::size_t>(height_ * (values.cols() + left + 1)),
+    std::vector<T> entries(static_cast<std::size_t>(height_ * (values.cols() + left_ + 1)),
                            narrow<T>(nan));
     for (Index j = 0; j < values.cols(); ++j) {
       for (Index i = 0; i < values.rows(); ++i)
-        entries[top + i + (left + j) * height_] = narrow<T>(values(i, j));
+        entries[top_ + i + (left_ + j) * height_] = narrow<T>(values(i, j));
     }
     return entries;
   }
 
+  Index top_;
+  Index left_;
   Index height_;
   std::vector<T> initial_;
   Array array_;

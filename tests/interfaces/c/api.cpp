@@ -103,6 +103,7 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_rejected_with_a_reason) {
   };
   BOOST_TEST(is_rejected(tesela_potrf('X', a, nullptr), "uplo"));
   BOOST_TEST(is_rejected(tesela_potrf('L', view(entries, 4), nullptr), "square"));
+  BOOST_TEST(tesela_potrf('L', with(TESELA_DOUBLE, -1, 2), nullptr) == TESELA_REJECTED);
   BOOST_TEST(is_rejected(tesela_potrf('L', with(TESELA_DOUBLE, 2, 1), nullptr), "leading"));
   BOOST_TEST(
       is_rejected(tesela_potrf('L', with(TESELA_DOUBLE, 1L << 40, 1L << 40), nullptr), "large"));

@@ -13,17 +13,26 @@ tesela_test(lapack_forms_in_tasks COMMAND test_lapack_forms
   ENVIRONMENT OPENBLAS_NUM_THREADS=1 ${in_tasks})
 
 tesela_test_program(test_lapack SOURCES contract.cpp process.cpp
-  LIBRARIES tesela::lapack ${CMAKE_DL_LIBS} $<$<BOOL:${TESELA_CUDA}>:CUDA::cudart>)
+  LIBRARIES tesela::lapack tesela_test_guest ${CMAKE_DL_LIBS})
 target_compile_definitions(test_lapack PRIVATE TESELA_SONAME="$<TARGET_SONAME_FILE_NAME:tesela>")
 tesela_test(lapack_contract COMMAND test_lapack --run_test=contract)
 tesela_test(lapack_contract_gpu COMMAND test_lapack --run_test=contract ${on_gpu})
-foreach(case loading parent threads one_cpu needs restarts leaves the_log a_bad_setting)
-  tesela_test(lapack_${case} COMMAND test_lapack --run_test=process/${case}*)
-  tesela_test(lapack_${case}_gpu COMMAND test_lapack --run_test=process/${case}* ${on_gpu})
-endforeach()
-tesela_test(lapack_gpu_data COMMAND test_lapack --run_test=doubled/the_app* ${on_gpu})
+tesela_test_as_a_guest(lapack_ test_lapack)
+tesela_test_each(lapack_ test_lapack process process.cpp)
 tesela_test(lapack_gpu_failure COMMAND test_lapack --run_test=doubled/a_product* ${on_gpu}
   TESELA_THREADS=0 CUDA_DOUBLE_FAIL=cublasDgemm:1)
+
+tesela_test_program(test_lapack_edge_cases SOURCES edge_cases.cpp
+  LIBRARIES tesela_test_edge_cases tesela_test_drop_in tesela_test_local tesela_test_placed)
+set(edges COMMAND test_lapack_edge_cases)
+tesela_test(lapack_edge_cases ${edges})
+tesela_test(lapack_edge_cases_in_tasks ${edges} ENVIRONMENT TESELA_DIRECT_BELOW=0)
+foreach(gpus 1 3)
+  tesela_test(lapack_edge_cases_gpu${gpus} ${edges} DOUBLED_GPUS ${gpus}
+    ENVIRONMENT TESELA_DIRECT_BELOW=0 TESELA_GPUS=${gpus} TESELA_THREADS=0)
+endforeach()
+tesela_test(lapack_shared_product ${edges} --run_test=cores_and* ${on_gpu}
+  CUDA_DOUBLE_CARD=consumer)
 
 find_library(TESELA_OTHER_LAPACK lapack REQUIRED)
 add_library(tesela_test_beside OBJECT beside.cpp)
@@ -33,6 +42,8 @@ tesela_test_program(test_lapack_before LIBRARIES tesela_test_beside tesela::lapa
 tesela_test_program(test_lapack_after LIBRARIES tesela_test_beside ${TESELA_OTHER_LAPACK} tesela::lapack)
 tesela_test_program(test_lapack_unlinked LIBRARIES tesela_test_beside ${TESELA_OTHER_LAPACK})
 tesela_test(lapack_linked_before COMMAND test_lapack_before ENVIRONMENT TEST_SERVED_BY=libtesela_lapack)
+tesela_test(lapack_linked_before_gpu COMMAND test_lapack_before ${on_gpu}
+  TEST_SERVED_BY=libtesela_lapack)
 tesela_test(lapack_linked_after COMMAND test_lapack_after ENVIRONMENT TEST_SERVED_BY=liblapack)
 tesela_test(lapack_preloaded_and_moved COMMAND ${here}/moved.sh ${library}
   $<TARGET_SONAME_FILE:tesela> $<TARGET_FILE:test_lapack_unlinked>)

@@ -23,10 +23,10 @@ BOOST_AUTO_TEST_CASE(its_other_routines_work_on_the_factors) {
   BOOST_REQUIRE(expected != nullptr);
   BOOST_TEST(std::string(found.dli_fname).find(expected) != std::string::npos, found.dli_fname);
 
-  auto factor = minimum_matrix(order);
+  auto factor = minimum_entries(order);
   BOOST_TEST(factors_exactly(factor.data(), order, order));
   // L^-1 A L^-T = I, by way of the BLAS 3.
-  auto a = minimum_matrix(order);
+  auto a = minimum_entries(order);
   int info = -1;
   dsygst_(1, "L", order, a.data(), order, factor.data(), order, info, 1);
   BOOST_TEST(info == 0);

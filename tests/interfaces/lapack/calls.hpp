@@ -29,7 +29,7 @@ inline void set_to_minimum(double* a, int n, std::ptrdiff_t ld) {
   }
 }
 
-inline std::vector<double> minimum_matrix(int n) {
+inline std::vector<double> minimum_entries(int n) {
   std::vector<double> a(static_cast<std::size_t>(n) * n);
   set_to_minimum(a.data(), n, n);
   return a;
@@ -47,7 +47,7 @@ inline bool factors_exactly(double* a, int n, int ld) {
 }
 
 inline bool factors_exactly(int n = order) {
-  return factors_exactly(minimum_matrix(n).data(), n, n);
+  return factors_exactly(minimum_entries(n).data(), n, n);
 }
 
 }  // namespace tesela::test

@@ -1,7 +1,5 @@
 // The parts of LAPACK's contract that Netlib's programs leave out. No other LAPACK is linked.
 
-#include <sys/mman.h>
-
 #include <array>
 #include <cmath>
 #include <stdexcept>
@@ -40,15 +38,15 @@ BOOST_AUTO_TEST_CASE(the_applications_error_handler_is_called_and_may_throw) {
 }
 
 BOOST_AUTO_TEST_CASE(bad_arguments_change_nothing) {
-  auto a = minimum_matrix(2);
+  auto a = minimum_entries(2);
   BOOST_TEST(LAPACKE_dpotrf(0, 'L', 2, a.data(), 2) == -1);
   BOOST_TEST(LAPACKE_dpotrf(row_major, 'X', 2, a.data(), 2) == -2);
   BOOST_TEST(LAPACKE_dpotrf(column_major, 'L', -1, a.data(), 2) == -3);
   BOOST_TEST(LAPACKE_dpotrf(row_major, 'L', 2, a.data(), 1) == -5);
   const std::array stray{1, 3};
-  BOOST_TEST(LAPACKE_dgetrs(column_major, 'N', 2, 2, minimum_matrix(2).data(), 2, stray.data(),
+  BOOST_TEST(LAPACKE_dgetrs(column_major, 'N', 2, 2, minimum_entries(2).data(), 2, stray.data(),
                             a.data(), 2) == -7);
-  BOOST_TEST(a == minimum_matrix(2));
+  BOOST_TEST(a == minimum_entries(2));
   BOOST_TEST(LAPACKE_dpotrf(column_major, 'L', 0, nullptr, 1) == 0);
 }
 
@@ -64,7 +62,7 @@ BOOST_AUTO_TEST_CASE(a_workspace_size_never_rounds_down) {
 BOOST_AUTO_TEST_CASE(a_failed_solver_leaves_the_right_hand_side) {
   for (const int n : {3, order}) {
     const std::vector<double> given(n, 7);
-    auto a = minimum_matrix(n);
+    auto a = minimum_entries(n);
     auto b = given;
     a.back() = 0;
     int info = 0;
@@ -73,20 +71,6 @@ BOOST_AUTO_TEST_CASE(a_failed_solver_leaves_the_right_hand_side) {
     std::fill(a.end() - n, a.end(), 0);
     BOOST_TEST(LAPACKE_dgels(column_major, 'N', n, n, 1, a.data(), n, b.data(), n) == n);
     BOOST_TEST(b == given);
-  }
-}
-
-BOOST_AUTO_TEST_CASE(offsets_pass_32_bits) {
-  constexpr int ld = 1 << 26;
-  for (const int n : {72, 160}) {
-    const std::size_t bytes = sizeof(double) * ld * n;
-    void* const mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    BOOST_REQUIRE(mapped != MAP_FAILED);
-    madvise(mapped, bytes, MADV_NOHUGEPAGE);
-    set_to_minimum(static_cast<double*>(mapped), n, ld);
-    BOOST_TEST(factors_exactly(static_cast<double*>(mapped), n, ld));
-    munmap(mapped, bytes);
   }
 }
 

@@ -13,6 +13,20 @@ tesela_test(scalapack_alone COMMAND test_scalapack_alone ${forced})
 tesela_test(scalapack_gpu COMMAND test_scalapack_alone --run_test=routines/*<double>
   DOUBLED_GPUS 1 ${forced} TESELA_GPUS=1)
 
+tesela_test_program(test_scalapack_edge_cases SOURCES blacs.cpp interface.cpp
+  LIBRARIES tesela_scalapack tesela_test_edge_cases tesela_test_placed tesela_test_ranks)
+set_target_properties(test_scalapack_edge_cases PROPERTIES ENABLE_EXPORTS ON)
+set(edges COMMAND test_scalapack_edge_cases)
+tesela_test(scalapack_edge_cases ${edges} RANKS 4 ENVIRONMENT ${environment})
+tesela_test(scalapack_edge_cases_gpu ${edges} RANKS 4 DOUBLED_GPUS 1
+  ENVIRONMENT ${environment} TESELA_GPUS=1)
+foreach(level 0 1 2 3)
+  foreach(ranks 2 3 4)
+    tesela_test(scalapack_thread_level${level}_ranks${ranks} ${edges} --run_test=edge_cases/every_grid*
+      RANKS ${ranks} ENVIRONMENT ${environment} TEST_THREAD_LEVEL=${level})
+  endforeach()
+endforeach()
+
 # Debian builds ScaLAPACK, and Netlib's test programs, for each of its MPIs.
 if(NOT MPI_CXX_LIBRARIES MATCHES "^/usr/lib/[^;]*(openmpi|mpich)")
   return()

@@ -97,6 +97,15 @@ BOOST_FIXTURE_TEST_CASE(the_workspace_is_scalapacks, System) {
   refused("PDGEQRF", 9, pgeqrf.info<double>(10, 10, from(a, 2, 3), tau, work, wanted - 1));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_workspace_size_never_rounds_down, System) {
+  // Each rank holds 2^23 rows and columns, and needs one entry more than their sum.
+  constexpr int order = 1 << 24;
+  const std::array descriptor{1, grid.context, order, order, 1, 1, 0, 0, order / 2};
+  std::vector<float> size(1);
+  BOOST_TEST(pgeqrf.info<float>(order, order, a.data, 1, 1, descriptor, tau, size, -1) == 0);
+  BOOST_TEST(static_cast<int>(size[0]) > order);
+}
+
 BOOST_FIXTURE_TEST_CASE(empty_matrices_are_no_error, System) {
   const Distributed beyond = from(a, 101, 101);
   BOOST_TEST(ppotrf.info<double>('U', 0, beyond) == 0);
