@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "interfaces/io/fields.hpp"
 #include "perf/cli/arguments.hpp"
 #include "perf/cli/outputs.hpp"
 #include "perf/cli/report.hpp"
@@ -89,7 +90,8 @@ int main(int count, char** words) {
     const Arguments arguments = parse_arguments(count, words);
     return std::visit(Runner{ranks.emplace(), arguments.json}, arguments.command);
   } catch (const std::exception& error) {
-    if (!ranks || ranks->is_root()) std::fprintf(stderr, "tesela: %s\n", explain(error).c_str());
+    const std::string message = tesela::io::printable(explain(error), "\n\t");
+    if (!ranks || ranks->is_root()) std::fprintf(stderr, "tesela: %s\n", message.c_str());
     return dynamic_cast<const UsageError*>(&error) ? bad_usage : failure;
   }
 }

@@ -30,10 +30,4 @@ std::FILE* check_outputs(std::vector<std::string> inputs, const std::vector<std:
   return stream;
 }
 
-void write_file(const std::string& path, const std::string& text) {
-  io::OutputFile file(path);
-  file.write(text);
-  file.commit();
-}
-
 }  // namespace tesela::cli

@@ -20,6 +20,4 @@ struct UsageError : Error {
 std::FILE* check_outputs(std::vector<std::string> inputs, const std::vector<std::string>& outputs,
                          bool json);
 
-void write_file(const std::string& path, const std::string& text);
-
 }  // namespace tesela::cli

@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "interfaces/io/fields.hpp"
+
 namespace tesela::cli {
 
 std::string labelled(std::string_view label, std::string_view text) {
@@ -12,7 +14,9 @@ std::string labelled(std::string_view label, std::string_view text) {
 }
 
 void print_text(const std::string& text, std::FILE* stream) {
-  if (std::fputs(text.c_str(), stream) == EOF || std::fflush(stream) == EOF) {
+  // A name from a file must not steer the terminal.
+  if (std::fputs(io::printable(text, "\n\t").c_str(), stream) == EOF ||
+      std::fflush(stream) == EOF) {
     throw Error(fmt::format("cannot print the report: {}", std::strerror(errno)));
   }
 }

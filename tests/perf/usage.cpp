@@ -69,6 +69,13 @@ BOOST_AUTO_TEST_CASE(a_report_gives_way_to_a_file_on_standard_output) {
   CHECK_MENTIONS(simulated.errors, "makespan");
 }
 
+BOOST_AUTO_TEST_CASE(a_name_cannot_steer_the_terminal) {
+  put("node.json", R"({"format": "tesela-profile", "version": 1, "name": "a\u001b[2J",
+                       "devices": [{"name": "cpu", "workers": 1}]})");
+  CHECK_MENTIONS(succeed("profile --show node.json").output, "a?[2J");
+  check_fails("choose potrf --n 5 --machine node.json", "a?[2J");
+}
+
 BOOST_AUTO_TEST_CASE(info_shows_the_machine) {
   const Machine expected = machine();
   const Outcome outcome = succeed("info --json", "TESELA_THREADS=1");

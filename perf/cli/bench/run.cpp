@@ -13,7 +13,6 @@
 #include "perf/cli/bench/formats.hpp"
 #include "perf/cli/bench/table.hpp"
 #include "perf/cli/bench/tuning.hpp"
-#include "perf/cli/outputs.hpp"
 #include "perf/cli/report.hpp"
 
 namespace tesela::cli {
@@ -82,7 +81,7 @@ private:
   using Clock = std::chrono::steady_clock;
 
   static void write(const std::string& path, const BenchReport& report) {
-    write_file(path, format_for(path)(report));
+    io::write_file(path, format_for(path)(report));
   }
 
   std::vector<std::string> paths_;

@@ -39,7 +39,7 @@ private:
 };
 
 void write(const std::string& path, const std::string& text) {
-  write_file(path, text);
+  io::write_file(path, text);
   fmt::print(stderr, "tesela profile: wrote {}\n", path);
 }
 

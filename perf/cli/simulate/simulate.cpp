@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "interfaces/io/output_file.hpp"
 #include "perf/cli/json.hpp"
 #include "perf/cli/output/columns.hpp"
 #include "perf/cli/output/html.hpp"
@@ -144,10 +145,10 @@ void run_simulate(const SimulateOptions& given, bool json) {
   }
   const std::string text = overview(problem, bounds) + '\n' + comparison(results, bounds);
   if (!options.gantt.empty()) {
-    write_file(options.gantt, html_page("Simulated schedules",
-                                        fmt::format("<pre>{}</pre>\n{}", escape_html(text),
-                                                    gantt_charts(problem, charted)),
-                                        gantt_style));
+    io::write_file(options.gantt, html_page("Simulated schedules",
+                                            fmt::format("<pre>{}</pre>\n{}", escape_html(text),
+                                                        gantt_charts(problem, charted)),
+                                            gantt_style));
   }
   Json report{{"machine", problem.platform().name},
               {"workers", problem.workers()},

@@ -177,7 +177,7 @@ void run_train(const TrainOptions& options, bool json) {
     if (done % 20 == 0 || done == count(cases))
       fmt::print(stderr, "compared on {} of {} cases\n", done, cases.size());
   });
-  if (!options.report.empty()) write_file(options.report, training_page(training));
+  if (!options.report.empty()) io::write_file(options.report, training_page(training));
   print_text(json ? training_json(training) : training_text(training), stream);
 }
 
