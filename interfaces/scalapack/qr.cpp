@@ -48,8 +48,13 @@ bool geqrf(const Routine& routine, Int m, Int n, TESELA_ARRAY(T, a), T* tau, T* 
     deal_scalars(scalars, matrix, tau);
     return 0;
   };
-  return run(routine, arguments, {real_flops<T>(flops), steps, Work::Panels::qr}, info,
-             is_query ? nullptr : factor);
+  const Work described{real_flops<T>(flops), steps, Work::Panels::qr};
+  if (!is_query) return run(routine, arguments, described, info, factor);
+  if (run(routine, arguments, described, info, nullptr)) return true;
+  // ScaLAPACK rounds its answer to the nearest float, which may be too little.
+  routine.hand_on(m, n, TESELA_PASS(a), tau, work, lwork, info);
+  if (*info == 0) *work = std::max(std::real(*work), workspace_size<T>(workspace));
+  return true;
 }
 
 }  // namespace

@@ -44,6 +44,12 @@ public:
     } catch (const std::exception& error) {
       end_job(error.what());
     }
+    hand_on(arguments...);
+  }
+
+  /// Calls the namesake.
+  template <class... Arguments>
+  void hand_on(Arguments... arguments) const {
     const bool outer = std::exchange(handing_on, true);
     // The last argument is Fortran's hidden length, for the routines that take a letter.
     reinterpret_cast<void (*)(Arguments..., std::size_t)>(namesake_)(arguments..., 1);

@@ -20,6 +20,8 @@ set(edges COMMAND test_scalapack_edge_cases)
 tesela_test(scalapack_edge_cases ${edges} RANKS 4 ENVIRONMENT ${environment})
 tesela_test(scalapack_edge_cases_gpu ${edges} RANKS 4 DOUBLED_GPUS 1
   ENVIRONMENT ${environment} TESELA_GPUS=1)
+tesela_test(scalapack_a_gpu_each ${edges} --run_test=edge_cases/every_grid* RANKS 4 DOUBLED_GPUS 4
+  ENVIRONMENT ${environment} TESELA_GPUS=1)
 foreach(level 0 1 2 3)
   foreach(ranks 2 3 4)
     tesela_test(scalapack_thread_level${level}_ranks${ranks} ${edges} --run_test=edge_cases/every_grid*
