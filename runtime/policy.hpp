@@ -40,7 +40,7 @@ inline Policy policy_named(const std::string& name) {
 /// The environment's, or empty.
 inline std::string policy_name() {
   const char* const name = std::getenv(policy_variable);
-  return name != nullptr ? name : "";
+  return name != nullptr && name != std::string("auto") ? name : "";
 }
 
 inline Policy chosen_policy() {

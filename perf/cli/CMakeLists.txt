@@ -33,7 +33,7 @@ if(TESELA_TRAIN)
   add_dependencies(tesela_cli tesela_torch)
 endif()
 
-set(predict predict/json.cpp predict/options.cpp predict/run.cpp predict/text.cpp)
+set(predict predict/json.cpp predict/options.cpp predict/run.cpp predict/submission.cpp predict/text.cpp)
 target_sources(tesela_cli PRIVATE ${predict} $<TARGET_OBJECTS:tesela_predict>)
 target_link_libraries(tesela_cli PRIVATE tesela_predict)
 set_source_files_properties(${predict} PROPERTIES COMPILE_OPTIONS -O0)

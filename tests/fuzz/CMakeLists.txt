@@ -2,7 +2,7 @@
 # No library exports these readers.
 set(hidden_readers
   "$<FILTER:$<TARGET_OBJECTS:tesela_runtime>,INCLUDE,/environment.cpp>"
-  "$<FILTER:$<TARGET_OBJECTS:tesela_cli>,INCLUDE,/(words|predict/options).cpp>")
+  "$<FILTER:$<TARGET_OBJECTS:tesela_cli>,INCLUDE,/(words|predict/submission).cpp>")
 tesela_test_program(test_fuzz SOURCES mutations.cpp predict.cpp simulator.cpp target.cpp
   LIBRARIES ${hidden_readers} tesela_simulation_files tesela_gnn tesela_predict tesela_profiler)
 add_dependencies(test_fuzz tesela_cli)

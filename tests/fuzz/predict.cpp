@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "perf/cli/predict/commands.hpp"
+#include "perf/cli/predict/submission.hpp"
 #include "perf/predict/formats/values.hpp"
 #include "perf/predict/queue.hpp"
 #include "perf/predict/replay.hpp"
@@ -100,10 +100,8 @@ Seeds tables() {
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 void use_script(const std::string& bytes) {
-  cli::PredictOptions options;
-  options.script = save("input", bytes);
-  options.submission.words["user"] = "ann";
-  require(std::isfinite(predicted_time(known_model(), requested_job(options))), "it gets a time");
+  const Request request = cli::requested_job({{{"user", "ann"}}, {}}, save("input", bytes));
+  require(std::isfinite(predicted_time(known_model(), request)), "a job gets a time");
 }
 
 Seeds scripts() {

@@ -5,19 +5,10 @@
 #include <map>
 #include <string>
 
+#include "perf/cli/predict/submission.hpp"
 #include "perf/predict/history.hpp"
 
-namespace CLI {
-class App;
-}
-
 namespace tesela::cli {
-
-/// A job in the terms of sbatch's options.
-struct Submission {
-  std::map<std::string, std::string> words;  ///< by the option's long name
-  std::map<std::string, double> amounts;
-};
 
 struct PredictOptions {
   enum class Action { fit, job, queue, evaluate };
@@ -35,8 +26,6 @@ struct PredictOptions {
 };
 
 CLI::App* add_predict(CLI::App& app, PredictOptions& options, bool& json);
-/// From the options, and for what they leave out, the script's #SBATCH lines.
-predict::Request requested_job(const PredictOptions& options);
 
 /// Returns what it has to print.
 std::string run_predict(const PredictOptions& options, bool json);

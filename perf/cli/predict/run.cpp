@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "interfaces/io/fields.hpp"
 #include "interfaces/io/output_file.hpp"
+#include "perf/cli/outputs.hpp"
 #include "perf/cli/predict/commands.hpp"
 #include "perf/cli/predict/reports.hpp"
 #include "perf/cli/report.hpp"
@@ -28,7 +28,7 @@ std::string run_fit(const PredictOptions& options, bool json) {
 }
 
 std::string run_job(const PredictOptions& options, bool json) {
-  predict::Request request = requested_job(options);
+  predict::Request request = requested_job(options.submission, options.script);
   const Model model = Model::load(options.model);
   const std::vector<std::string>& names = model.parameters();
   request.parameters.resize(names.size(), static_cast<float>(unknown));
@@ -199,19 +199,11 @@ std::string run_action(const PredictOptions& options, bool json) {
 }  // namespace
 
 std::string run_predict(const PredictOptions& options, bool json) {
-  const std::string& output = options.output;
-  if (output.empty()) return run_action(options, json);
-  io::require_writable(output);
   const predict::Source& source = options.source;
-  for (const std::string& input : {source.path, source.join, source.power, options.model}) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, output, absent)) {
-      throw Error(output + " is an input: write to another file");
-    }
-  }
-  if (!io::takes_standard_output(output)) return run_action(options, json);
-  if (json) throw Error("--json and a file cannot share standard output");
-  print_text(run_action(options, json), stderr);
+  std::FILE* const stream = check_outputs({source.path, source.join, source.power, options.model},
+                                          {options.output}, json);
+  if (stream == stdout) return run_action(options, json);
+  print_text(run_action(options, json), stream);
   return "";
 }
 

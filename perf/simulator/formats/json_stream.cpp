@@ -35,7 +35,7 @@ private:
   std::string block_;
 };
 
-/// The parser's events. The text starts with an object, so each value lies in one.
+/// The parser's events.
 class Events final : public Json::json_sax_t {
 public:
   Events(io::LineReader& reader, const Draft& draft, const Visit& visit)
@@ -53,6 +53,7 @@ public:
   bool binary(Json::binary_t& /*value*/) override { return true; }
 
   bool start_array(std::size_t /*size*/) override {
+    require_object();
     limits_.enter();
     return true;
   }
@@ -104,7 +105,14 @@ public:
   }
 
 private:
-  JsonObject& innermost() { return open_[depth_ - 1]; }
+  void require_object() const {
+    if (depth_ == 0) draft_.fail("it is JSON, but not an object");
+  }
+
+  JsonObject& innermost() {
+    require_object();
+    return open_[depth_ - 1];
+  }
 
   JsonValue& new_value() {
     std::vector<JsonValue>& values = innermost().values;

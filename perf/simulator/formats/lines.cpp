@@ -70,7 +70,7 @@ private:
     Task& task = draft_.graph.tasks[id];
     task.priority = number("Priority");
     task.submitted = number("SubmitTime");
-    task.rank = static_cast<Id>(std::clamp<double>(number("MPIRank"), 0, most_workers));
+    task.rank = static_cast<Id>(std::clamp<double>(number("MPIRank"), 0, most_workers - 1));
     if (fields_.contains("submittime")) origin_ = std::min(origin_, task.submitted);
     for (const std::string& parent : words_of(fields_["dependson"])) draft_.add_edge(parent, name);
 

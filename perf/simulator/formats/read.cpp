@@ -17,7 +17,7 @@ std::string_view after_comments(std::string_view text) {
     if (!is_block && !text.starts_with('#') && !text.starts_with("//") && !text.starts_with('%'))
       return text;
     const std::string_view closer = is_block ? "*/" : "\n";
-    const std::size_t end = text.find(closer);
+    const std::size_t end = text.find(closer, is_block ? 2 : 0);
     if (end == std::string_view::npos) return "";
     text.remove_prefix(end + closer.size());
   }

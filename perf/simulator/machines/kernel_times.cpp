@@ -151,7 +151,8 @@ double KernelTimes::time(const KernelTime& call) const {
       if (found == curves_.end()) continue;
       // Single precision is taken to be twice as fast. A copy's bytes already say so.
       const bool alike = type.empty() || is_single(type) == single || call.flops == 0;
-      return time(found->second, call) * (alike ? 1 : single ? 0.5 : 2);
+      const double seconds = time(found->second, call) * (alike ? 1 : single ? 0.5 : 2);
+      return std::isnan(seconds) ? never : seconds;  // absurd figures overflow the fit
     }
   }
   if (call.kernel == "gemm") return never;

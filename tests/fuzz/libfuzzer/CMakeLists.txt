@@ -8,7 +8,7 @@ load_cache(${TESELA_BUILD} READ_WITH_PREFIX "" TESELA_XGBOOST_LIBRARY TESELA_CSV
 
 set(patterns tests/fuzz/libfuzzer/entry tests/fuzz/predict tests/fuzz/simulator tests/fuzz/target
   interfaces/io/* runtime/environment runtime/tuning runtime/whole_file
-  perf/cli/words perf/cli/predict/options perf/predict/* perf/simulator/*
+  perf/cli/words perf/cli/predict/submission perf/predict/* perf/simulator/*
   perf/learn/files perf/learn/gnn perf/learn/network perf/learn/planner perf/learn/survey
   perf/profile/folder perf/profile/read perf/profile/shapes perf/profile/starpu_models
   perf/profile/tuning perf/profile/write perf/profile/program/machine_code)

@@ -5,6 +5,8 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <tesela/simulator/files.hpp>
+
 #include "interfaces/io/output_file.hpp"
 #include "runtime/tuning.hpp"
 #include "tests/perf/command.hpp"
@@ -117,6 +119,93 @@ BOOST_AUTO_TEST_CASE(a_long_line_is_read) {
   put("g.stg", "1\n" + numbered("{} 1 0\n", parents) + fmt::format("{0} 1 {0}", parents) +
                    numbered(" {}", parents));
   BOOST_TEST(succeed("simulate g.stg --workers 2 --json", cap).number("/critical_path") == 2);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(odd_input, Folder)
+
+simulator::TaskGraph parse(const std::string& text) {
+  return simulator::read_graph(Folder::put("graph", text));
+}
+
+BOOST_AUTO_TEST_CASE(a_refused_dot_file_leaves_nothing_for_the_next) {
+  for (const std::string& text :
+       {std::string("digraph { a /* b"), std::string("digraph { \"a"),
+        std::string("digraph { a } digraph { b }"), "digraph { a [label=" + std::string(9000, '<'),
+        "digraph " + std::string(100, '{') + " a -> b"}) {
+    BOOST_CHECK_THROW(parse(text), Error);
+    BOOST_TEST(parse("digraph { x -> y }").name(1) == "y");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(no_name_breaks_out_of_its_quotes_in_dot) {
+  simulator::TaskGraph graph = parse("2\n0 1 0\n1 1 1 0\n");
+  graph.names = {R"(a\"; b; "c)", "d\\\ne\\"};
+  write_graph(graph, "names.dot");
+  BOOST_TEST(simulator::read_graph("names.dot").tasks.size() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(case_and_order_do_not_matter_in_a_graph) {
+  for (const char* text :
+       {"DiGraph { a [TIME=2]; a -> b [Size=40] }",
+        "JOBID : a\nstarttime: 1\nENDTIME:\t3\nhandles: 1\nmodes: rw\nsizes: 40\n",
+        "<adag><job id='a' runtime=' 2 '><uses file='f' link='OUTPUT' size='40'/></job></adag>",
+        R"({"tasks": [{"kind": 0, "time": 2, "reads": [0]}], "data": [{"bytes": 40}],
+            "kinds": [{}], "unit": "S", "version": 1, "format": "tesela-graph"})"}) {
+    BOOST_TEST_INFO_SCOPE(text);
+    const simulator::TaskGraph graph = parse(text);
+    BOOST_TEST(graph.tasks.at(0).time.value_or(0) == 2);
+    BOOST_TEST(graph.data.at(0).bytes == 40);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_key_with_a_slash_is_no_path) {
+  BOOST_TEST(parse(R"({"workflow": {"tasks/files": {"link": "output"}}})").data.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_brace_in_a_comment_opens_no_object) {
+  for (const char* text : {"/*/ { */ 5 5", "//\r\"a\"\n{}", "//\r[{}]\n{}"})
+    BOOST_CHECK_THROW(parse(text), Error);
+}
+
+BOOST_AUTO_TEST_CASE(extreme_figures_are_safe) {
+  BOOST_TEST(parse("JobId: 1\nMPIRank: 1e9\n").ranks() == 1'000'000);
+  put("tiny.stg", "1\n0 5e-324 0\n");
+  succeed("simulate tiny.stg --workers 1 --gantt g.html", cap);
+  put("huge.json", R"({"format": "tesela-graph", "version": 1, "tasks": [{"kernel": "gemm",
+      "type": "z", "m": 2e9, "n": 2e9, "k": 2e9, "flops": 6.4e28}]})");
+  BOOST_TEST(succeed("simulate huge.json --machine h100-node --json").number("/makespan") > 1e14);
+  put("quick.json", R"({"format": "tesela-profile", "version": 1, "name": "n", "devices": [
+      {"name": "cpu", "workers": 2}, {"name": "gpu0", "workers": 1}], "kernels": [
+      {"device": "cpu", "kernel": "gemm", "type": "d", "busy": 1, "flops": 1e9, "seconds": 1, "source": "measured"},
+      {"device": "gpu0", "kernel": "gemm", "type": "d", "busy": 1, "flops": 1e9, "seconds": 1e-306, "source": "measured"}]})");
+  put("two.dot", "digraph { a [size=\"1e9\"]; b [size=\"1e9\"]; a -> b }");
+  const Outcome quick = succeed("simulate two.dot --machine quick.json --scheduler all --json");
+  BOOST_TEST(quick.number("/schedulers/0/makespan") <= 2.01);
+  put("brief.csv", "id,user,state,nodes,timelimitraw\n1,ann,PENDING,1,5e-320\n");
+  BOOST_TEST(
+      succeed("predict queue " + model + " brief.csv --nodes 1 --json").number("/jobs/0/end") < 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_reduction_takes_as_long_as_reading_its_operand) {
+  const double reading = 7000.0 * 7000 * 8 / 307.2e9;
+  const Outcome outcome = succeed("choose lange --n 7000 --machine h100-node --gpus 0 --json");
+  BOOST_TEST(outcome.number("/machines/0/seconds") >= reading);
+}
+
+BOOST_AUTO_TEST_CASE(settings_and_scripts) {
+  succeed("solve --random 4",
+          "TESELA_TILE=auto TESELA_GPU_MEMORY=AUTO TESELA_SCHEDULER=auto "
+          "TESELA_DIRECT_BELOW=0");
+  const Outcome padded = run("info", "TESELA_THREADS=\"$(printf %100000s 1)\"");
+  BOOST_TEST(padded.status == 1);
+  setenv("TESELA_PROFILES", ".", 1);
+  put(runtime::tuning_file(),
+      "\xEF\xBB\xBFTesela-Tuning 1\r\n\r\ntask_flops\t5000000\r\nWIDEST_TILE 200");
+  BOOST_TEST(succeed("info --json").number("/cpu/widest_tile") == 200);
+  unsetenv("TESELA_PROFILES");
+  check_refused(given("#!/bin/sh\r#SBATCH -N 4\r"), "predict job " + model + " -", "LF or CRLF");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   }
   put("one.csv", "id,time\n1,5\n");
   check_fails("predict", "fit, job, queue or evaluate");
-  check_fails("predict fit one.csv -o one.csv", "is an input");
+  check_fails("predict fit one.csv -o one.csv", "written over");
   check_fails("predict fit one.csv -o m --column wall=time", "not one of");
   check_fails("predict fit one.csv -o m --column time=time:kWh", "not a unit of time");
   check_fails("predict evaluate one.csv", "too short");
