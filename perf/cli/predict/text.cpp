@@ -168,9 +168,7 @@ std::string job_text(const JobReport& report) {
   }
   const auto& [assumed, ignored] = report.completion;
   if (!assumed.empty()) {
-    text +=
-        printable(fmt::format("Taken from the latest similar job: {}.", fmt::join(assumed, ", "))) +
-        '\n';
+    text += fmt::format("Taken from the latest similar job: {}.\n", fmt::join(assumed, ", "));
   }
   if (!ignored.empty()) {
     text += fmt::format("Not in the history, so nothing was learnt of: {}.\n",

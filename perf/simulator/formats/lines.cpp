@@ -31,6 +31,7 @@ public:
   void read() {
     while (const auto line = reader_.next()) {
       const std::string_view text = trim(*line);
+      if (text.find('\r') != std::string_view::npos) reader_.fail("lines must end in LF or CRLF");
       if (text.starts_with('#') || text.starts_with('%')) continue;
       const std::size_t colon = text.find(':');
       const std::string key = io::lower_case(trim(text.substr(0, colon)));

@@ -180,7 +180,7 @@ BOOST_AUTO_TEST_CASE(extreme_figures_are_safe) {
       {"name": "cpu", "workers": 2}, {"name": "gpu0", "workers": 1}], "kernels": [
       {"device": "cpu", "kernel": "gemm", "type": "d", "busy": 1, "flops": 1e9, "seconds": 1, "source": "measured"},
       {"device": "gpu0", "kernel": "gemm", "type": "d", "busy": 1, "flops": 1e9, "seconds": 1e-306, "source": "measured"}]})");
-  put("two.dot", "digraph { a [size=\"1e9\"]; b [size=\"1e9\"]; a -> b }");
+  put("two.dot", R"(digraph { a [size="1e9"]; b [size="1e9"]; a -> b })");
   const Outcome quick = succeed("simulate two.dot --machine quick.json --scheduler all --json");
   BOOST_TEST(quick.number("/schedulers/0/makespan") <= 2.01);
   put("brief.csv", "id,user,state,nodes,timelimitraw\n1,ann,PENDING,1,5e-320\n");
@@ -194,7 +194,12 @@ BOOST_AUTO_TEST_CASE(a_reduction_takes_as_long_as_reading_its_operand) {
   BOOST_TEST(outcome.number("/machines/0/seconds") >= reading);
 }
 
-BOOST_AUTO_TEST_CASE(settings_and_scripts) {
+BOOST_AUTO_TEST_CASE(a_file_of_lone_returns_is_not_one_line) {
+  check_refused(given("Control: WontUse\r\rJobId: 1\r"), simulate, "LF or CRLF");
+  check_refused(given("#!/bin/sh\r#SBATCH -N 4\r"), "predict job " + model + " -", "LF or CRLF");
+}
+
+BOOST_AUTO_TEST_CASE(settings_and_tuning) {
   succeed("solve --random 4",
           "TESELA_TILE=auto TESELA_GPU_MEMORY=AUTO TESELA_SCHEDULER=auto "
           "TESELA_DIRECT_BELOW=0");
@@ -205,7 +210,6 @@ BOOST_AUTO_TEST_CASE(settings_and_scripts) {
       "\xEF\xBB\xBFTesela-Tuning 1\r\n\r\ntask_flops\t5000000\r\nWIDEST_TILE 200");
   BOOST_TEST(succeed("info --json").number("/cpu/widest_tile") == 200);
   unsetenv("TESELA_PROFILES");
-  check_refused(given("#!/bin/sh\r#SBATCH -N 4\r"), "predict job " + model + " -", "LF or CRLF");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

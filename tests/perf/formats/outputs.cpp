@@ -150,12 +150,15 @@ BOOST_AUTO_TEST_CASE(of_tasks_and_machines) {
                      {"devices", {{{"name", "cpu"}, {"model", colour}, {"workers", 2}}}}}
                     .dump());
   const std::string simulate = "simulate g.json --machine m.json";
-  succeed(simulate + " --gantt g.html --schedule s.csv --perfetto p.json");
+  check_no_escape(succeed(simulate + " --gantt g.html --schedule s.csv --perfetto p.json"));
   check_page("g.html");
   CHECK_MENTIONS(get("s.csv"), "\n\"'=1+1\",");
   CHECK_MENTIONS(get("s.csv"), "\n\"' @a;=2\n\"\"\\\",");
   BOOST_TEST(json::parse(get("p.json"))["traceEvents"].back()["args"]["id"] == tasks[2]["id"]);
   BOOST_TEST(succeed(simulate + " --json").text("/machine") == markup + colour);
+  check_no_escape(succeed("profile --show m.json"));
+  check_no_escape(run("choose potrf --n 100 --machine m.json"));
+  check_no_escape(run("simulate g.json --machine m.json --threads 3"));
   succeed("train g.json --machine m.json --imitation-rounds 0 --search-rounds 0 --report t.html");
   BOOST_TEST(get("t.html").find("<script") == std::string::npos);
 }
