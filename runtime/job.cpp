@@ -31,6 +31,20 @@ std::vector<std::shared_ptr<Job>> Job::find(const std::function<bool(const Job&)
   return found;
 }
 
+bool Job::concerns(const Binding& binding, const Argument& argument) const {
+  return thread_ == std::this_thread::get_id() || kind_.on_gpus || kind_.grid.network() ||
+         argument.written || binding.window.tiling->written;
+}
+
+bool Job::must_be_followed(const Argument& argument) {
+  return !find([&](const Job& job) {
+            return std::ranges::any_of(job.bindings_, [&](const Binding& binding) {
+              return job.concerns(binding, argument) &&
+                     overlap(binding.window.tiling->whole, *argument.layout);
+            });
+          }).empty();
+}
+
 bool Job::in_flight(const Layout& layout, const Kind* kind) {
   const auto has_it = [&](const Binding& binding) {
     return overlap(binding.window.tiling->whole, layout);
@@ -82,8 +96,10 @@ std::shared_ptr<Job> Job::try_binding(std::span<const Argument> arguments, const
     std::optional<Window> window;
     for (const auto& job : flying.jobs) {
       for (const Binding& earlier : job->bindings_) {
-        if (!window && job->kind_ == kind_ && plan.accepts(earlier.window.tiling->shape))
+        if (!window && job->kind_ == kind_ && job->concerns(earlier, argument) &&
+            plan.accepts(earlier.window.tiling->shape)) {
           window = find_in(earlier.window.tiling, argument);
+        }
       }
     }
     for (const Binding& earlier : bindings) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "runtime/binding.hpp"
@@ -28,6 +29,8 @@ public:
 
   /// Whether a job in flight, of this kind or else of any, has some of a matrix.
   static bool in_flight(const Layout& layout, const Kind* kind = nullptr);
+  /// Whether a call with this argument has to follow a job in flight.
+  static bool must_be_followed(const Argument& argument);
   static bool any_in_flight();
   static void finish_all_on(const Grid& grid);
 
@@ -56,11 +59,15 @@ private:
 
   /// Those in flight that `chosen` accepts.
   static std::vector<std::shared_ptr<Job>> find(const std::function<bool(const Job&)>& chosen);
+  /// What another thread only reads on the cores is no concern of a call that reads it too: the
+  /// call's plan, and so its rounding, must not depend on when that thread runs.
+  [[nodiscard]] bool concerns(const Binding& binding, const Argument& argument) const;
   /// Whether this job would keep tiles of memory that `other` is about to hand back.
   [[nodiscard]] bool keeps_tiles_of(const Job& other) const;
 
   Kind kind_;
   pid_t process_ = getpid();
+  std::thread::id thread_ = std::this_thread::get_id();
   Outcome outcome_;
   std::unique_ptr<Executor> executor_;
   std::vector<Binding> bindings_;

@@ -103,8 +103,7 @@ Route Request::route() const {
   const Route direct = on_host ? Route::one_core : Route::one_stream;
   if (!on_host && demand_.work.needs_cores) return Route::tasks;
   if (resources_are_gone()) return direct;
-  if (std::ranges::any_of(arguments_, [](const Argument& a) { return Job::in_flight(*a.layout); }))
-    return Route::tasks;
+  if (std::ranges::any_of(arguments_, Job::must_be_followed)) return Route::tasks;
   const Settings chosen = settings();
   if (on_host && suits_a_team(demand_, chosen, machine)) return Route::team;
   if (on_host) return is_small(demand_, chosen) ? direct : Route::tasks;

@@ -62,6 +62,26 @@ BOOST_AUTO_TEST_CASE(while_other_threads_call) {
   for (const auto& found : together) check_same(found, alone);
 }
 
+BOOST_AUTO_TEST_CASE(while_another_thread_reads_an_operand) {
+  const Index n = settings().tile ? 40 : 700;
+  const Matrix<double> factor(n, n);
+  generate(positive_definite_entries<double>(n, 10), factor);
+  BOOST_TEST(potrf(Uplo::lower, factor) == 0);
+  const auto solution = [&](Index columns) {
+    std::vector<double> entries(static_cast<std::size_t>(n * columns));
+    const auto b = Matrix<double>::on_host(entries.data(), n, columns, n);
+    generate(random_entries<double>(), b);
+    potrs(Uplo::lower, factor, b);
+    return digest(entries);
+  };
+  for (const Index columns : {Index{1}, n / 10, n}) {
+    const std::size_t alone = solution(columns);
+    Future theirs;
+    std::thread([&] { theirs = async::gemm(1, factor, factor, 0, Matrix<double>(n, n)); }).join();
+    BOOST_TEST(solution(columns) == alone, columns << " columns differ");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(in_another_process) {
   const std::string found = std::to_string(digest(digests()));
   if (const char* const parents = std::getenv("TEST_DIGEST")) {
