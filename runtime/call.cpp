@@ -22,29 +22,42 @@ ReducedPrecision::~ReducedPrecision() { allowed_precision = blas::Precision::ful
 
 Future Call::run(const Work& work, char type, std::span<const Argument> arguments,
                  const Body& body) {
-  const Request request(work, type, arguments);
+  const auto distributed = std::ranges::find_if(
+      arguments, [](const Argument& argument) { return argument.layout->distribution != nullptr; });
   Call call;
-  const auto start = trace::enabled() ? trace::Clock::now() : trace::Clock::time_point();
-  const Route route = request.route();
-  Future future = route == Route::tasks ? call.run_as_tasks(request, arguments, body)
-                                        : call.run_directly(work, route, arguments, body);
-  if (trace::enabled()) trace::add({work.routine, trace::lane_of_caller(), start, work.flops});
-  log_call(type, work.routine, call.tasks_);
-  return future;
+  try {
+    together(distributed == arguments.end() ? Grid() : distributed->layout->distribution->grid,
+             [&] { call.route_and_run(work, type, arguments, body); });
+  } catch (...) {
+    call.router_.reset();
+    call.windows_.clear();
+    if (call.job_) call.job_->give_up();
+    throw;
+  }
+  return call.job_ ? Future(std::move(call.job_)) : Future(call.outcome_->info());
 }
 
-Future Call::run_directly(const Work& work, Route route, std::span<const Argument> arguments,
-                          const Body& body) {
+void Call::route_and_run(const Work& work, char type, std::span<const Argument> arguments,
+                         const Body& body) {
+  const Request request(work, type, arguments);
+  const auto start = trace::enabled() ? trace::Clock::now() : trace::Clock::time_point();
+  const Route route = request.route();
+  route == Route::tasks ? run_as_tasks(request, arguments, body)
+                        : run_directly(work, route, arguments, body);
+  if (trace::enabled()) trace::add({work.routine, trace::lane_of_caller(), start, work.flops});
+  log_call(type, work.routine, tasks_);
+}
+
+void Call::run_directly(const Work& work, Route route, std::span<const Argument> arguments,
+                        const Body& body) {
   ++counters().direct_calls;
-  Outcome outcome;
-  outcome_ = &outcome;
   plan_ = direct_plan(work, route);
   for (const Argument& argument : arguments) windows_.push_back(tile(argument, plan_, false));
   if (route != Route::one_stream) {
     const auto team = route == Route::team ? starpu::make_team(tasks_) : nullptr;
     const blas::WithTeam helped(blas::Cpu::local(), team.get());
     body(*this);
-    return Future(outcome.info());
+    return;
   }
   const Layout& first = *std::ranges::find_if(arguments, &Argument::on_gpu)->layout;
   for (const Argument& argument : arguments) {
@@ -52,11 +65,17 @@ Future Call::run_directly(const Work& work, Route route, std::span<const Argumen
     if (argument.on_gpu() && layout.stream != first.stream)
       gpu::synchronize(layout.device, layout.stream);
   }
-  gpu::run_on_stream(first.device, first.stream, [&](blas::Cuda& cuda) {
-    cuda_ = &cuda;
-    run_beside_host_operands(arguments, body);
-  });
-  return Future(outcome.info());
+  try {
+    gpu::run_on_stream(first.device, first.stream, [&](blas::Cuda& cuda) {
+      cuda_ = &cuda;
+      run_beside_host_operands(arguments, body);
+    });
+  } catch (const Error&) {
+    // As from a task, so that an Error from the call itself means that nothing has changed.
+    job_ = std::make_shared<Job>(Job::Kind());
+    job_->outcome().report(std::current_exception());
+    job_->seal();
+  }
 }
 
 void Call::run_beside_host_operands(std::span<const Argument> arguments, const Body& body) {
@@ -76,8 +95,8 @@ void Call::run_beside_host_operands(std::span<const Argument> arguments, const B
   release_scratch();
 }
 
-Future Call::run_as_tasks(const Request& request, std::span<const Argument> arguments,
-                          const Body& body) {
+void Call::run_as_tasks(const Request& request, std::span<const Argument> arguments,
+                        const Body& body) {
   Recording* const recording = Recording::current();
   const Machine local = recording != nullptr ? recording->machine() : machine();
   const Grid grid = request.grid();
@@ -87,23 +106,27 @@ Future Call::run_as_tasks(const Request& request, std::span<const Argument> argu
   }
 
   const gpu::KeepDevice keep(!plan_.gpus.empty() && recording == nullptr);
-  const auto job = std::make_shared<Job>(Job::Kind{!plan_.gpus.empty(), recording, grid});
-  outcome_ = &job->outcome();
-  job->begin(recording != nullptr ? recording->make_executor(grid.size())
-                                  : starpu::make_executor(plan_, grid, *outcome_),
-             arguments, plan_);
-  Future future(job);
+  job_ = std::make_shared<Job>(Job::Kind{!plan_.gpus.empty(), recording, grid});
+  outcome_ = &job_->outcome();
+  job_->begin(recording != nullptr ? recording->make_executor(grid.size())
+                                   : starpu::make_executor(plan_, grid, *outcome_),
+              arguments, plan_);
+  std::exception_ptr error;
   try {
-    router_.emplace(plan_, job->executor(), grid.size(), device_numbers(local));
-    for (std::size_t i = 0; i < arguments.size(); ++i) windows_.push_back(job->window(i));
+    router_.emplace(plan_, job_->executor(), grid.size(), device_numbers(local));
+    for (std::size_t i = 0; i < arguments.size(); ++i) windows_.push_back(job_->window(i));
     body(*this);
   } catch (...) {
-    outcome_->report(std::current_exception());
+    // Other ranks would wait for the rest of the graph, so they must hear at once.
+    if (grid.size() > 1 && recording == nullptr) throw;
+    error = std::current_exception();
   }
   router_.reset();
   windows_.clear();
-  job->seal();
-  return future;
+  job_->seal();
+  if (!error) return;
+  outcome_->report(error);
+  job_->finish();  // no later call may take its tiles for results
 }
 
 void Call::submit_task(std::unique_ptr<Task> task) {
@@ -136,8 +159,8 @@ Window Call::workspace(Index rows, Index cols, std::size_t element_size, Owner o
   Tiling& tiling = *window.tiling;
   if (cuda_ != nullptr) {
     release_scratch();
-    tiling.home.data = static_cast<std::byte*>(cuda_->scratch().push(window.bytes()));
     on_scratch_.emplace_back(window.tiling);
+    tiling.home.data = static_cast<std::byte*>(cuda_->scratch().push(window.bytes()));
   } else {
     tiling.whole.memory = std::make_unique_for_overwrite<std::byte[]>(window.bytes());
     tiling.home.data = static_cast<std::byte*>(tiling.whole.memory.get());

@@ -14,6 +14,7 @@
 #include "runtime/kernel.hpp"
 #include "runtime/request.hpp"
 #include "runtime/router.hpp"
+#include "runtime/together.hpp"
 
 namespace tesela::runtime {
 
@@ -92,17 +93,20 @@ private:
   Window workspace(Index rows, Index cols, std::size_t element_size, Owner owner, Index column);
   void release_scratch();
   void submit_task(std::unique_ptr<Task> task);
-  Future run_directly(const Work& work, Route route, std::span<const Argument> arguments,
-                      const Body& body);
+  void route_and_run(const Work& work, char type, std::span<const Argument> arguments,
+                     const Body& body);
+  void run_directly(const Work& work, Route route, std::span<const Argument> arguments,
+                    const Body& body);
   /// A direct call on a GPU takes small operands there and back.
   void run_beside_host_operands(std::span<const Argument> arguments, const Body& body);
-  Future run_as_tasks(const Request& request, std::span<const Argument> arguments,
-                      const Body& body);
+  void run_as_tasks(const Request& request, std::span<const Argument> arguments, const Body& body);
 
   Plan plan_;
   std::vector<Window> windows_;
-  Outcome* outcome_ = nullptr;
-  std::optional<Router> router_;                   ///< none when the call runs directly
+  std::shared_ptr<Job> job_;  ///< none when the call runs directly
+  Outcome direct_outcome_;
+  Outcome* outcome_ = &direct_outcome_;
+  std::optional<Router> router_;                   ///< while it submits tasks
   blas::Cuda* cuda_ = nullptr;                     ///< set when it runs directly on a GPU
   std::vector<std::weak_ptr<Tiling>> on_scratch_;  ///< the workspaces of such a call
   Index tasks_ = 0;
@@ -157,12 +161,14 @@ template <Scalar T, class Body, class... Given>
 Future run(Work work, const Body& body, const Given&... matrices) {
   const std::array arguments{argument_of(matrices)...};
   work.flops = real_flops<T>(work.flops);
-  return Call::run(work, type_letter<T>, arguments, [&](Call& call) {
+  const auto submit = [&](Call& call) {
     [&]<std::size_t... position>(std::index_sequence<position...>) {
       body(call, tiled(call.window(position), matrices)...);
     }
     (std::index_sequence_for<Given...>());
-  });
+  };
+  // A copy would take memory, and the other ranks would not hear if there were none.
+  return Call::run(work, type_letter<T>, arguments, std::cref(submit));
 }
 
 }  // namespace tesela::runtime

@@ -11,20 +11,38 @@ namespace {
 
 using Bytes = std::vector<std::span<const std::byte>>;
 
+struct Counted final : Network::Message {
+  std::atomic<int>* pending = nullptr;
+
+  void end(bool /*whole*/) noexcept override { --*pending; }
+};
+
 /// Both ends of each message know its size.
 void transfer(const Grid& grid, const Bytes& outgoing, const Bytes& incoming) {
-  std::atomic<int> pending = 0;
   Network& network = *grid.network();
-  for (int rank = 0; rank < grid.size(); ++rank) {
-    for (const bool sends : {false, true}) {
-      const std::span<const std::byte> bytes = (sends ? outgoing : incoming)[rank];
-      if (rank == grid.rank() || bytes.empty()) continue;
-      ++pending;
-      network.post({sends, rank, network.next_tag(sends, rank),
-                    const_cast<std::byte*>(bytes.data()), bytes.size(), [&] { --pending; }});
-    }
+  std::vector<Counted> messages(2 * outgoing.size());
+  std::atomic<int> pending = 0;
+  const auto all_ended = [&] { return pending == 0; };
+  try {
+    together(grid, [&] {
+      auto message = messages.begin();
+      for (int rank = 0; rank < grid.size(); ++rank) {
+        for (const bool sends : {false, true}) {
+          const std::span<const std::byte> bytes = (sends ? outgoing : incoming)[rank];
+          if (rank == grid.rank() || bytes.empty()) continue;
+          network.enrol(*message, sends, rank, bytes.size());
+          message->data = const_cast<std::byte*>(bytes.data());
+          message->pending = &pending;
+          ++pending;
+          network.post(*message++);
+        }
+      }
+      network.await(all_ended, [] { return false; });
+    });
+  } catch (...) {
+    network.progress_until(all_ended, [] { return false; });
+    throw;
   }
-  network.progress_until([&] { return pending == 0; }, [] { return false; });
 }
 
 }  // namespace
@@ -54,27 +72,9 @@ std::string first_text(const Grid& grid, const std::string& own) {
   if (grid.size() == 1) return own;
   const Index first = grid.network()->minimum(own.empty() ? grid.size() : grid.rank());
   if (first == grid.size()) return {};
-  const std::vector<int> letters = gather_all(
-      grid, first == grid.rank() ? std::vector<int>(own.begin(), own.end()) : std::vector<int>());
+  const std::vector<char> letters = gather_all(
+      grid, first == grid.rank() ? std::vector<char>(own.begin(), own.end()) : std::vector<char>());
   return {letters.begin(), letters.end()};
-}
-
-void together(const Grid& grid, const std::function<void()>& step) {
-  if (grid.size() == 1) {
-    step();
-    return;
-  }
-  std::exception_ptr error;
-  std::string reason;
-  try {
-    step();
-  } catch (const std::exception& thrown) {
-    error = std::current_exception();
-    reason = "on rank " + std::to_string(grid.rank()) + ", " + thrown.what();
-  }
-  reason = first_text(grid, reason);
-  if (error) std::rethrow_exception(error);
-  if (!reason.empty()) throw Error(reason);
 }
 
 }  // namespace tesela::runtime

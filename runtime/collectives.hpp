@@ -1,7 +1,7 @@
 #pragma once
 
 // What the ranks of a grid tell each other outside any graph. All of it is collective, and works on
-// one process too.
+// one process too. It may throw on one rank alone, so it belongs inside `together`.
 
 #include <cstddef>
 #include <functional>
@@ -9,12 +9,11 @@
 #include <string>
 #include <vector>
 
-#include <tesela/grid.hpp>
+#include "runtime/together.hpp"
 
 namespace tesela::runtime {
 
-/// Sends `outgoing[k]` to rank k. `room(k, bytes)` gives the place for what comes from it. Sizes
-/// are multiples of four.
+/// Sends `outgoing[k]` to rank k. `room(k, bytes)` gives the place for what comes from it.
 void exchange_bytes(const Grid& grid, const std::vector<std::span<const std::byte>>& outgoing,
                     const std::function<void*(int rank, std::size_t bytes)>& room);
 
@@ -22,7 +21,7 @@ void exchange_bytes(const Grid& grid, const std::vector<std::span<const std::byt
 template <class T>
 std::vector<std::vector<T>> all_to_all(const Grid& grid,
                                        const std::vector<std::vector<T>>& outgoing) {
-  static_assert(sizeof(T) % 4 == 0 && std::is_trivially_copyable_v<T>);
+  static_assert(std::is_trivially_copyable_v<T>);
   std::vector<std::span<const std::byte>> bytes;
   bytes.reserve(outgoing.size());
   for (const std::vector<T>& one : outgoing) bytes.push_back(std::as_bytes(std::span(one)));
@@ -45,8 +44,5 @@ std::vector<T> gather_all(const Grid& grid, const std::vector<T>& own) {
 
 /// The text of the first rank that has any.
 std::string first_text(const Grid& grid, const std::string& own);
-
-/// Runs `step`, which does not communicate. If it throws on any rank, it throws on all.
-void together(const Grid& grid, const std::function<void()>& step);
 
 }  // namespace tesela::runtime

@@ -23,7 +23,7 @@ public:
   virtual void message(const Window& from, const Window& to) = 0;
   /// Says that no task follows.
   virtual void seal() = 0;
-  /// Returns when all tasks have ended and the `written` entries are at home.
+  /// Returns when all tasks have ended and the `written` entries are at home. Throws nothing.
   virtual void drain(std::span<const Window> written) = 0;
 };
 

@@ -5,7 +5,6 @@
 #include <deque>
 #include <map>
 
-#include "runtime/collectives.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/gpu.hpp"
 #include "runtime/host_array.hpp"
@@ -13,16 +12,12 @@
 #include "runtime/kernel_chain.hpp"
 #include "runtime/network.hpp"
 #include "runtime/process.hpp"
+#include "runtime/starpu/engine.hpp"
 #include "runtime/starpu/executor.hpp"
+#include "runtime/together.hpp"
 #include "runtime/trace.hpp"
 
 namespace tesela::runtime {
-namespace {
-
-/// What `Flow::wait_for` throws to end the submission. The job has the cause.
-struct Abandoned {};
-
-}  // namespace
 
 struct Flow::State {
   struct Stored {
@@ -45,9 +40,7 @@ struct Flow::State {
   std::unique_ptr<blas::Team> team;
 
   SteeredExecutor* executor = nullptr;
-  Outcome* outcome = nullptr;
   int first_gpu = 0;  ///< the scheduler's number for device 0
-  std::atomic<bool> failed = false;
   std::unique_ptr<KernelChain> open;
   std::vector<int> open_arrays;
 
@@ -74,29 +67,43 @@ void Flow::run(const char* routine, char type, const Sites& sites, const Grid& g
 void Flow::State::run_as_tasks(const std::function<void()>& body) {
   const Devices kind = sites.blocks[0].kind;
   const gpu::KeepDevice keep(kind == Devices::cuda);
-  Plan plan;
-  together(grid, [&] {
-    if (kind == Devices::opencl) first_gpu = starpu::start_with_opencl();
-    if (kind != Devices::cpu) plan.gpus = {first_gpu};
-    if (resources_are_gone()) throw Error("this solve needs workers, which do not survive a fork");
-  });
-  plan.workers = static_cast<int>(sites.blocks.size());
-  plan.prefetch = true;
-
-  const auto job = std::make_shared<Job>(Job::Kind{kind == Devices::cuda, nullptr, grid});
-  outcome = &job->outcome();
-  std::unique_ptr<SteeredExecutor> made = starpu::make_steered_executor(plan, grid, *outcome);
-  executor = made.get();
-  job->begin(std::move(made), {}, plan);
+  std::shared_ptr<Job> job;
+  std::exception_ptr error;
   try {
-    body();
-  } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch): the wait below throws
+    together(grid, [&] {
+      if (kind == Devices::opencl) first_gpu = starpu::start_with_opencl();
+      if (resources_are_gone())
+        throw Error("this solve needs workers, which do not survive a fork");
+      Plan plan;
+      for (const Site& site : sites.blocks) {
+        if (!site.on_cores()) plan.gpus.push_back(first_gpu + site.device);
+      }
+      plan.workers = static_cast<int>(sites.blocks.size());
+      plan.prefetch = true;
+      job = std::make_shared<Job>(Job::Kind{kind == Devices::cuda, nullptr, grid});
+      std::unique_ptr<SteeredExecutor> made = starpu::make_executor(plan, grid, job->outcome());
+      executor = made.get();
+      job->begin(std::move(made), {}, plan);
+      body();
+    });
   } catch (...) {
-    outcome->report(std::current_exception());
+    error = std::current_exception();
   }
   open.reset();
-  executor->drain({});
+  if (executor != nullptr) {
+    executor->seal();
+    executor->drain({});
+  }
   arrays.clear();  // needs the executor's workers
+  if (error) {
+    if (job) job->give_up();
+    // Another rank may have noticed this one's failure first.
+    try {
+      if (job && job->outcome().error()) std::rethrow_exception(job->outcome().error());
+    } catch (const FailedElsewhere&) {  // NOLINT(bugprone-empty-catch): `error` says more
+    }
+    std::rethrow_exception(error);
+  }
   job->seal();
   job->wait();
 }
@@ -134,7 +141,7 @@ void Flow::require_room() {
 
 bool Flow::open(const char* name, Site site, Urgency urgency) {
   if (state_.executor == nullptr || state_.open) return false;
-  state_.open = std::make_unique<KernelChain>(state_.failed);
+  state_.open = std::make_unique<KernelChain>();
   Task& task = *state_.open;
   task.kernel = name;
   task.rank = state_.grid.rank();
@@ -217,23 +224,9 @@ const Flow::Reading& Flow::read_bytes(int array, void* into) {
 
 void Flow::wait_for(const Reading& reading) {
   if (state_.executor == nullptr) return;
-  if (!state_.executor->wait_for(reading)) state_.failed = true;
-  const Index sound = state_.failed ? 0 : 1;
-  if ((state_.grid.size() > 1 ? state_.grid.network()->minimum(sound) : sound) == 0)
-    throw Abandoned();
-}
-
-void Flow::guard(const std::function<void()>& code) {
-  if (state_.executor == nullptr) {
-    code();
-    return;
-  }
-  try {
-    if (!state_.failed) code();
-  } catch (...) {
-    state_.outcome->report(std::current_exception());
-    state_.failed = true;
-  }
+  state_.executor->wait_for(reading);
+  // Ranks go on from what they have read, so none may be ahead of another's failure.
+  Company(state_.grid).agree();
 }
 
 }  // namespace tesela::runtime

@@ -24,8 +24,7 @@ struct Array {
 /// tasks, which launch sparse kernels on whole arrays, and the messages that it takes part in.
 class Flow {
 public:
-  /// Has `body` submit the tasks, and waits for them. Collective: it throws on all ranks or none,
-  /// if `body` does.
+  /// Has `body` submit the tasks, and waits for them. Collective: it throws on all ranks or none.
   static void run(const char* routine, char type, const Sites& sites, const Grid& grid,
                   const std::function<void(Flow&)>& body);
 
@@ -40,7 +39,7 @@ public:
   Array<T> lend(Site site, std::span<T> entries) {
     return {add(site, entries.data(), std::ssize(entries), sizeof(T)), std::ssize(entries)};
   }
-  /// Throws on all ranks if a device cannot hold its arrays, where StarPU would wait for ever.
+  /// Throws on all ranks if a device cannot hold its arrays.
   void require_room();
 
   enum class Urgency : char {
@@ -88,8 +87,6 @@ public:
   /// Waits for a reading, while later tasks go on. Collective. Throws if anything has failed on any
   /// rank.
   void wait_for(const Reading& reading);
-  /// Runs the application's code. What it throws comes out of the next wait.
-  void guard(const std::function<void()>& code);
 
 private:
   struct Use {

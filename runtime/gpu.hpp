@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "runtime/tiling.hpp"
@@ -24,6 +25,7 @@ std::vector<Gpu> list();
 struct Memory {
   std::size_t free = 0;
   std::size_t total = 1;
+  bool answers = false;  ///< it does not after a fault, which lasts as long as the process
 };
 /// Nothing is free on a GPU that cannot be opened.
 Memory memory(int device);
@@ -61,5 +63,19 @@ private:
 
   int device_ = Layout::host;
 };
+
+/// Runs `work`, which changes the current GPU and throws nothing, on a thread of its own if there
+/// is one to be had. Switching back would open the caller's GPU too.
+void aside(const auto& work) {
+  std::thread own;
+  try {
+    own = std::thread(std::cref(work));
+  } catch (const std::exception&) {
+    const KeepDevice keep;
+    work();
+    return;
+  }
+  own.join();
+}
 
 }  // namespace tesela::runtime::gpu

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
-#include <new>
 #include <span>
 #include <utility>
 
@@ -18,12 +16,9 @@ namespace tesela::runtime {
 template <class T>
 class HostArray {
 public:
-  explicit HostArray(Index size = 0) : size_(std::max<Index>(size, 1)) {
-    const std::size_t bytes = static_cast<std::size_t>(size_) * sizeof(T);
-    void* data = nullptr;
-    if (posix_memalign(&data, cache_line, bytes) != 0) throw std::bad_alloc();
-    ask_for_huge_pages(data, bytes);
-    data_.reset(static_cast<T*>(data));
+  explicit HostArray(Index size = 0)
+      : size_(std::max<Index>(size, 1)),
+        data_(allocate_aligned<T>(static_cast<std::size_t>(size_))) {
     *data_ = {};
   }
 
@@ -42,12 +37,8 @@ public:
   T& operator[](Index k) const { return data_.get()[k]; }
 
 private:
-  struct Free {
-    void operator()(T* data) const { std::free(data); }
-  };
-
   Index size_;
-  std::unique_ptr<T, Free> data_;
+  Allocated<T> data_;
 };
 
 }  // namespace tesela::runtime

@@ -10,6 +10,7 @@
 #include "runtime/gpu.hpp"
 #include "runtime/network.hpp"
 #include "runtime/process.hpp"
+#include "runtime/together.hpp"
 
 namespace tesela::runtime {
 namespace {
@@ -17,18 +18,31 @@ namespace {
 struct InFlight {
   std::mutex mutex;  ///< also guards the bindings of the jobs
   std::vector<std::shared_ptr<Job>> jobs;
+  std::atomic<std::uint64_t> begun = 0;
 };
+
+std::vector<Window> written_by(const std::vector<Binding>& bindings) {
+  std::vector<Window> written;
+  for (const Binding& binding : bindings) {
+    if (binding.written) written.push_back(binding.window);
+  }
+  return written;
+}
 
 }  // namespace
 
-std::vector<std::shared_ptr<Job>> Job::find(const std::function<bool(const Job&)>& chosen) {
+std::shared_ptr<Job> Job::first(const auto& chosen) {
   auto& flying = per_process<InFlight>();
   const std::scoped_lock lock(flying.mutex);
-  std::vector<std::shared_ptr<Job>> found;
-  for (const auto& job : flying.jobs) {
-    if (chosen(*job)) found.push_back(job);
-  }
-  return found;
+  const auto found =
+      std::ranges::find_if(flying.jobs, [&](const auto& job) { return chosen(*job); });
+  return found == flying.jobs.end() ? nullptr : *found;
+}
+
+void Job::finish_each(const auto& chosen) {
+  const std::uint64_t begun = per_process<InFlight>().begun;
+  while (const auto job = first([&](const Job& one) { return one.number_ < begun && chosen(one); }))
+    job->finish();
 }
 
 bool Job::concerns(const Binding& binding, const Argument& argument) const {
@@ -37,31 +51,34 @@ bool Job::concerns(const Binding& binding, const Argument& argument) const {
 }
 
 bool Job::must_be_followed(const Argument& argument) {
-  return !find([&](const Job& job) {
-            return std::ranges::any_of(job.bindings_, [&](const Binding& binding) {
-              return job.concerns(binding, argument) &&
-                     overlap(binding.window.tiling->whole, *argument.layout);
-            });
-          }).empty();
+  return first([&](const Job& job) {
+           return std::ranges::any_of(job.bindings_, [&](const Binding& binding) {
+             return job.concerns(binding, argument) &&
+                    overlap(binding.window.tiling->whole, *argument.layout);
+           });
+         }) != nullptr;
 }
 
 bool Job::in_flight(const Layout& layout, const Kind* kind) {
   const auto has_it = [&](const Binding& binding) {
     return overlap(binding.window.tiling->whole, layout);
   };
-  return !find([&](const Job& job) {
-            return (kind == nullptr || job.kind_ == *kind) &&
-                   std::ranges::any_of(job.bindings_, has_it);
-          }).empty();
+  return first([&](const Job& job) {
+           return (kind == nullptr || job.kind_ == *kind) &&
+                  std::ranges::any_of(job.bindings_, has_it);
+         }) != nullptr;
 }
 
 bool Job::any_in_flight() {
-  return !find([](const Job& /*job*/) { return true; }).empty();
+  return first([](const Job& /*job*/) { return true; }) != nullptr;
 }
 
 void Job::finish_all_on(const Grid& grid) {
-  for (const auto& job : find([&](const Job& other) { return other.kind_.grid == grid; }))
-    job->finish();
+  finish_each([&](const Job& job) { return job.kind_.grid == grid; });
+}
+
+void Job::finish_all_across_ranks() {
+  finish_each([](const Job& job) { return job.kind_.grid.network() != nullptr; });
 }
 
 bool Job::keeps_tiles_of(const Job& other) const {
@@ -85,6 +102,8 @@ void Job::begin(std::unique_ptr<Executor> executor, std::span<const Argument> ar
     const Grid& theirs = obstacle->kind_.grid;
     if (theirs.network() && theirs != kind_.grid) theirs.network()->out_of_step = true;
     obstacle->finish();
+    // Its results are of no use, and stray pivots among them would reach outside a matrix.
+    if (obstacle->outcome_.error()) throw Error("an earlier call on the same memory has failed");
   }
 }
 
@@ -119,27 +138,31 @@ std::shared_ptr<Job> Job::try_binding(std::span<const Argument> arguments, const
     }
     bindings.push_back({*window, argument.written});
   }
-  for (const Binding& binding : bindings) binding.window.tiling->written |= binding.written;
-  bindings_ = std::move(bindings);
+  std::vector<Window> written = written_by(bindings);
   flying.jobs.push_back(shared_from_this());
+  for (const Window& window : written) window.tiling->written = true;
+  number_ = flying.begun++;
+  bindings_ = std::move(bindings);
+  written_ = std::move(written);
   return nullptr;
 }
 
 void Job::seal() {
   const std::unique_lock lock = std::move(submitting_);
-  executor_->seal();
+  if (lock && executor_) executor_->seal();
+}
+
+void Job::give_up() {
+  seal();
+  finish();
 }
 
 void Job::finish() {
   const std::scoped_lock finishing(mutex_);
   if (!executor_) return;
   const gpu::KeepDevice keep(kind_.on_gpus && kind_.recording == nullptr);
-  std::vector<Window> written;
-  for (const Binding& binding : bindings_) {
-    if (binding.written) written.push_back(binding.window);
-  }
-  executor_->drain(written);
-  written.clear();
+  executor_->drain(written_);
+  written_.clear();
 
   std::vector<Binding> released;
   const std::shared_ptr<Job> self = shared_from_this();
@@ -156,21 +179,17 @@ void Job::finish() {
 Index Job::wait() {
   if (process_ != getpid()) throw Error("a call cannot be waited for after a fork");
   // The caller may now write to what no other call was given, which would leave its tiles stale.
-  const auto sharers =
-      find([&](const Job& job) { return kind_.on_gpus && job.keeps_tiles_of(*this); });
+  if (kind_.on_gpus) finish_each([&](const Job& job) { return job.keeps_tiles_of(*this); });
   finish();
-  for (const auto& job : sharers) job->finish();
-  Index info = outcome_.info();
-  bool failed = outcome_.error() != nullptr;
-  if (kind_.grid.network() && kind_.recording == nullptr) {
+  const Company ranks(kind_.recording == nullptr ? kind_.grid : Grid());
+  try {
+    if (outcome_.error()) std::rethrow_exception(outcome_.error());
     constexpr Index success = std::numeric_limits<Index>::max();
-    const Index agreed = kind_.grid.network()->minimum(failed ? 0 : info == 0 ? success : info);
-    failed = agreed == 0;
-    info = agreed == success ? 0 : agreed;
+    const Index agreed = ranks.agree(outcome_.info() == 0 ? success : outcome_.info());
+    return agreed == success ? 0 : agreed;
+  } catch (...) {
+    ranks.spread_failure();
   }
-  if (outcome_.error()) std::rethrow_exception(outcome_.error());
-  if (failed) throw Error("the call failed on another rank");
-  return info;
 }
 
 }  // namespace tesela::runtime

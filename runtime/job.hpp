@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -33,6 +33,7 @@ public:
   static bool must_be_followed(const Argument& argument);
   static bool any_in_flight();
   static void finish_all_on(const Grid& grid);
+  static void finish_all_across_ranks();
 
   explicit Job(Kind kind) : kind_(std::move(kind)), submitting_(mutex_) {}
 
@@ -42,6 +43,8 @@ public:
              const Plan& plan);
   /// Ends the submission, on the thread that made the job.
   void seal();
+  /// The same for a call that throws, so that no one will wait for it. Finishes it too.
+  void give_up();
   /// Waits for this rank's tasks, and hands the memory back. Any thread may, any number of times.
   void finish();
   /// Finishes, agrees with the other ranks, and returns info or throws.
@@ -57,11 +60,13 @@ private:
   /// Returns a job that stands in the way, or else binds.
   std::shared_ptr<Job> try_binding(std::span<const Argument> arguments, const Plan& plan);
 
-  /// Those in flight that `chosen` accepts.
-  static std::vector<std::shared_ptr<Job>> find(const std::function<bool(const Job&)>& chosen);
   /// What another thread only reads on the cores is no concern of a call that reads it too: the
   /// call's plan, and so its rounding, must not depend on when that thread runs.
   [[nodiscard]] bool concerns(const Binding& binding, const Argument& argument) const;
+  /// The oldest in flight that `chosen` accepts, if any.
+  static std::shared_ptr<Job> first(const auto& chosen);
+  /// Finishes those of them that have begun by now.
+  static void finish_each(const auto& chosen);
   /// Whether this job would keep tiles of memory that `other` is about to hand back.
   [[nodiscard]] bool keeps_tiles_of(const Job& other) const;
 
@@ -70,7 +75,9 @@ private:
   std::thread::id thread_ = std::this_thread::get_id();
   Outcome outcome_;
   std::unique_ptr<Executor> executor_;
+  std::uint64_t number_ = 0;  ///< in order of beginning
   std::vector<Binding> bindings_;
+  std::vector<Window> written_;  ///< listed beforehand, since `finish` must not throw
   std::mutex mutex_;
   std::unique_lock<std::mutex> submitting_;
 };

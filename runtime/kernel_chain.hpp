@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <vector>
 
 #include "blas/sparse.hpp"
@@ -19,9 +19,6 @@ public:
     std::array<int, std::tuple_size_v<decltype(launch.arguments)>> operands{};
   };
 
-  /// It sets `failed` before it throws.
-  explicit KernelChain(std::atomic<bool>& failed) : failed_(failed) {}
-
   void run(blas::Cpu& cpu, std::span<const Buffer> buffers) const override { run_on(cpu, buffers); }
   void run(blas::Cuda& cuda, std::span<const Buffer> buffers) const override {
     if constexpr (TESELA_CUDA != 0) run_on(cuda, buffers);
@@ -33,7 +30,7 @@ public:
   std::vector<Link> links;
 
 private:
-  void run_on(auto& device, std::span<const Buffer> buffers) const try {
+  void run_on(auto& device, std::span<const Buffer> buffers) const {
     for (Link link : links) {
       for (std::size_t k = 0; k < link.operands.size(); ++k) {
         if (link.operands[k] != no_operand)
@@ -41,12 +38,7 @@ private:
       }
       blas::sparse::launch(device, link.launch);
     }
-  } catch (...) {
-    failed_ = true;
-    throw;
   }
-
-  std::atomic<bool>& failed_;
 };
 
 }  // namespace tesela::runtime

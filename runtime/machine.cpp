@@ -10,9 +10,10 @@
 #include "runtime/counters.hpp"
 #include "runtime/gpu.hpp"
 #include "runtime/job.hpp"
+#include "runtime/machine.hpp"
 #include "runtime/process.hpp"
 #include "runtime/share.hpp"
-#include "runtime/starpu/executor.hpp"
+#include "runtime/starpu/engine.hpp"
 #include "runtime/tuning.hpp"
 
 namespace tesela {
@@ -85,6 +86,13 @@ void require_no_call_in_flight() {
 }
 
 }  // namespace
+
+void forget_machine() {
+  auto& found = per_process<Found>();
+  const std::scoped_lock lock(found.mutex);
+  found.machine.reset();
+}
+
 }  // namespace runtime
 
 Settings settings() {
@@ -117,9 +125,7 @@ void stop() {
   runtime::starpu::stop();
   runtime::gpu::release_contexts();
   runtime::gpu::retire_arrays();
-  auto& found = runtime::per_process<runtime::Found>();
-  const std::scoped_lock lock(found.mutex);
-  found.machine.reset();
+  runtime::forget_machine();
 }
 
 Machine machine() {

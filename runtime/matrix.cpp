@@ -12,7 +12,8 @@
 #include "runtime/pages.hpp"
 #include "runtime/plan.hpp"
 #include "runtime/recorder.hpp"
-#include "runtime/starpu/executor.hpp"
+#include "runtime/starpu/engine.hpp"
+#include "runtime/together.hpp"
 
 namespace tesela {
 namespace {
@@ -50,32 +51,23 @@ Layout share_out(const Grid& grid, Index rows, Index cols, TileShape block,
                  std::size_t element_size, const Make& make) {
   if (!grid.network() && grid.size() > 1)
     throw Error("a grid that is only described holds no entries");
-  Layout layout;
-  std::exception_ptr error;
-  try {
+  return runtime::together(grid, [&] {
     const Layout whole = Layout::unallocated(grid, rows, cols, block, element_size);
-    layout = make(whole.distribution->rows.local_extent(), whole.distribution->cols.local_extent());
+    const Distribution& shares = *whole.distribution;
+    Layout layout = make(shares.rows.local_extent(), shares.cols.local_extent());
     layout.distribution = whole.distribution;
     layout.rows = rows;
     layout.cols = cols;
     static std::byte no_entries;  // null would mean unallocated
     if (layout.data == nullptr) layout.data = &no_entries;
-  } catch (...) {
-    error = std::current_exception();
-  }
-  const bool all_made = !grid.network() || grid.network()->minimum(error ? 0 : 1) == 1;
-  if (error) std::rethrow_exception(error);
-  if (!all_made) throw Error("another rank could not make its share of the matrix");
-  if (!grid.network()) return layout;
-
-  for (const Index value :
-       {rows, cols, layout.distribution->rows.block, layout.distribution->cols.block}) {
-    const Index least = grid.network()->minimum(value);
-    if (least != -grid.network()->minimum(-value)) {
-      throw Error("the ranks disagree on the matrix's shape or block");
+    const runtime::Company ranks(grid);
+    for (const Index value : {rows, cols, shares.rows.block, shares.cols.block}) {
+      const Index least = ranks.agree(value);
+      if (least != -ranks.agree(-value))
+        throw Error("the ranks disagree on the matrix's shape or block");
     }
-  }
-  return layout;
+    return layout;
+  });
 }
 
 }  // namespace

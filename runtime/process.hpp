@@ -2,15 +2,20 @@
 
 #include <pthread.h>
 
+#include <cstddef>
+#include <new>
+
 namespace tesela::runtime {
 
 /// State that lives as long as the process, so that static objects may use Tesela at exit. A forked
 /// child starts with a new one, because the parent's threads may have held its locks.
 template <class State>
 State& per_process() {
-  static State* state = [] {
-    pthread_atfork(nullptr, nullptr, [] { state = new State(); });
-    return new State();
+  // Not on the heap, since the first use may be where nothing can throw.
+  alignas(State) static std::byte room[sizeof(State)];
+  static State* const state = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (room) State(); });
+    return new (room) State();
   }();
   return *state;
 }

@@ -8,7 +8,7 @@
 #include "runtime/process.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/replay.hpp"
-#include "runtime/starpu/executor.hpp"
+#include "runtime/starpu/engine.hpp"
 
 namespace tesela::runtime {
 namespace {
@@ -150,7 +150,12 @@ Plan Request::plan(Machine local) const {
     local.gpus[gpu].memory = starpu::budget_gpu_memory(gpu, needed);
     plan.task_memory = std::min(plan.task_memory, local.gpus[gpu].memory / tasks_per_gpu_memory);
   }
-  return network != nullptr ? plan : make_plan(demand, local, settings());
+  if (network != nullptr) return plan;
+  if (plan.task_memory == 0 && demand.home_gpus.empty()) {  // one has failed, or is full
+    local.gpus.clear();
+    local.cores = std::max(local.cores, 1);
+  }
+  return make_plan(demand, local, settings());
 }
 
 }  // namespace tesela::runtime

@@ -6,10 +6,13 @@
 #include <limits>
 #include <optional>
 
+#include <tesela/machine.hpp>
+
 #include "runtime/opencl.hpp"
 #include "runtime/policy.hpp"
 #include "runtime/process.hpp"
-#include "runtime/starpu/executor.hpp"
+#include "runtime/rect.hpp"
+#include "runtime/starpu/engine.hpp"
 
 namespace tesela::runtime {
 namespace {
@@ -131,7 +134,7 @@ Sites choose_sites(const SparseDemand& demand) {
   }
   const Settings chosen = settings();
   const bool insisted = chosen.gpus > 0 || chosen.threads == 0;
-  if (wanted == Devices::automatic && chosen.gpus != 0 &&
+  if (wanted == Devices::automatic && chosen.gpus != 0 && !resources_are_gone() &&
       (insisted || demand.entries >= entries_worth_a_gpu)) {
     for (const Devices kind : {Devices::cuda, Devices::opencl}) {
       const std::vector<Candidate> found = candidates(kind, false);

@@ -15,11 +15,11 @@ public:
   virtual void send(const Window& window, int rank) = 0;
   virtual void receive(const Window& window, int rank) = 0;
   /// Brings the entries to the host, shows them to `reader` on any thread, and then sets `done`.
+  /// After a failure it only sets `done`.
   virtual void read(const Window& window, std::function<void(const std::byte*)> reader,
                     std::atomic<bool>& done) = 0;
-  /// Waits for a reading alone, and keeps messages moving. Returns false if a transfer has failed,
-  /// since the reading may then be stale.
-  virtual bool wait_for(const std::atomic<bool>& done) = 0;
+  /// Waits for a reading alone, and keeps messages moving. Throws if anything has failed.
+  virtual void wait_for(const std::atomic<bool>& done) = 0;
 };
 
 }  // namespace tesela::runtime

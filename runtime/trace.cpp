@@ -31,6 +31,7 @@ struct Timeline {
   std::mutex mutex;
   std::map<std::string, std::vector<Entry>> lanes;
   std::size_t spans = 0;
+  std::size_t kept = 0;
 };
 
 /// Fixed at the first call, since the program may change its folder.
@@ -66,7 +67,7 @@ void print(std::ostream& out, const Timeline& timeline) {
   out.imbue(std::locale::classic());
   out.precision(12);
   out << R"({"otherData": {"format": "tesela-trace", "version": 1, "dropped": )"
-      << timeline.spans - std::min(timeline.spans, most_spans) << R"(}, "traceEvents": [)";
+      << timeline.spans - timeline.kept << R"(}, "traceEvents": [)";
   int number = 0;
   for (const auto& [lane, entries] : timeline.lanes) {
     const std::string where = R"("pid": 1, "tid": )" + std::to_string(++number);
@@ -108,13 +109,19 @@ bool enabled() {
   return tracing;
 }
 
-void add(Span span) {
+void add(Span span) noexcept {
   auto& timeline = per_process<Timeline>();
   const std::scoped_lock lock(timeline.mutex);
-  if (++timeline.spans > most_spans) return;
-  auto& lane = timeline.lanes[std::move(span.lane)];
-  if (!lane.empty()) span.start = std::max(span.start, lane.back().end);
-  lane.push_back({std::move(span), Clock::now()});
+  ++timeline.spans;
+  if (timeline.kept == most_spans) return;
+  try {
+    auto& lane = timeline.lanes[std::move(span.lane)];
+    if (!lane.empty()) span.start = std::max(span.start, lane.back().end);
+    lane.push_back({std::move(span), Clock::now()});
+    ++timeline.kept;
+  } catch (const std::bad_alloc&) {
+    std::erase_if(timeline.lanes, [](const auto& lane) { return lane.second.empty(); });
+  }
 }
 
 std::string lane_of_caller() { return "caller " + std::to_string(gettid()); }

@@ -34,8 +34,8 @@ struct Span {
 bool enabled();
 
 /// Adds a span that ends now. Those of one lane must end in order. One that was queued behind the
-/// last starts where that ended.
-void add(Span span);
+/// last starts where that ended. With no memory for it, it counts as dropped.
+void add(Span span) noexcept;
 
 /// A lane of the calling thread's own.
 std::string lane_of_caller();

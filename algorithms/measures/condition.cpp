@@ -71,7 +71,7 @@ double estimate_one_norm(Index n, Real<T> scale, const Operator<T>& apply) {
 
 template <class T>
 double reciprocal_condition(const char* routine, Norm norm, const Input<T>& a, double norm_of_a,
-                            const Operator<T>& invert) {
+                            const auto& invert) {
   require_square(routine, a);
   if (norm != Norm::one && norm != Norm::infinity)
     throw Error(std::string(routine) + ": the norm must be one or infinity");
@@ -82,9 +82,11 @@ double reciprocal_condition(const char* routine, Norm norm, const Input<T>& a, d
   // The inverse of a tiny matrix would overflow, though its condition may be small.
   const auto scale = static_cast<Real<T>>(
       std::clamp<double>(norm_of_a, std::sqrt(std::numeric_limits<Real<T>>::min()), 1));
-  const double estimate = estimate_one_norm<T>(
-      a.rows(), scale,
-      [&](bool adjoint, const Matrix<T>& x) { invert(adjoint != (norm == Norm::infinity), x); });
+  const double estimate = runtime::together(runtime::grid_of(a), [&] {
+    return estimate_one_norm<T>(a.rows(), scale, [&](bool adjoint, const Matrix<T>& x) {
+      invert(adjoint != (norm == Norm::infinity), x);
+    });
+  });
   return estimate > 0 ? scale / norm_of_a / estimate : 0;  // a zero pivot leaves infinity or NaN
 }
 

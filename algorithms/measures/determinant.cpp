@@ -54,20 +54,24 @@ LogDeterminant<T> log_product(const std::vector<T>& factors) {
 
 template <Scalar T>
 double Measures<T>::log_determinant(Uplo uplo, const Input<T>& factor) {
-  return 2 * log_product(diagonal_of<T>("log_determinant", uplo, factor)).log_magnitude;
+  return runtime::together(runtime::grid_of(factor), [&] {
+    return 2 * log_product(diagonal_of<T>("log_determinant", uplo, factor)).log_magnitude;
+  });
 }
 
 template <Scalar T>
 LogDeterminant<T> Measures<T>::log_determinant(const Input<T>& factors,
                                                const Input<Index>& pivots) {
   constexpr auto routine = "log_determinant";
-  LogDeterminant<T> result = log_product(diagonal_of<T>(routine, Uplo::lower, factors));
-  const Matrix<Index> rows(factors.rows(), 1);
-  copy_pivots(routine, pivots, rows, rows.rows());
-  for (Index i = 0; i < rows.rows(); ++i) {
-    if (rows(i, 0) != i + 1) result.sign = -result.sign;
-  }
-  return result;
+  return runtime::together(runtime::grid_of(factors), [&] {
+    LogDeterminant<T> result = log_product(diagonal_of<T>(routine, Uplo::lower, factors));
+    const Matrix<Index> rows(factors.rows(), 1);
+    copy_pivots(routine, pivots, rows, rows.rows());
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (rows(i, 0) != i + 1) result.sign = -result.sign;
+    }
+    return result;
+  });
 }
 
 #define INSTANTIATE(T)                                                                    \

@@ -114,8 +114,10 @@ double norm_of(Norm norm, const Input<T>& a, const auto& of_rows) {
   const Reduction inner = norm == Norm::max         ? Reduction::max
                           : norm == Norm::frobenius ? Reduction::root_of_squares
                                                     : Reduction::sum;
-  return reduce(inner == Reduction::sum ? Reduction::max : inner,
-                of_rows(inner, by_columns ? a.transpose() : a, by_columns));
+  return runtime::together(runtime::grid_of(a), [&] {
+    return reduce(inner == Reduction::sum ? Reduction::max : inner,
+                  of_rows(inner, by_columns ? a.transpose() : a, by_columns));
+  });
 }
 
 template <class T>

@@ -49,12 +49,14 @@ template <Scalar T>
 Refinement refined_posv(Uplo uplo, const Matrix<T>& a, const Input<T>& b, const Matrix<T>& x) {
   require_system("refined_posv", a, b);
   require_same_shape("refined_posv", b, x);
-  const int steps = a.rows() == 0 ? 0 : try_cholesky<T>(uplo, a, b, x);
-  if (steps >= 0) return {0, steps};
-  if (const Index info = potrf(uplo, a)) return {info, steps};
-  copy(b, x);
-  potrs(uplo, a, x);
-  return {0, steps};
+  return runtime::together(runtime::grid_of(a, b, x), [&]() -> Refinement {
+    const int steps = a.rows() == 0 ? 0 : try_cholesky<T>(uplo, a, b, x);
+    if (steps >= 0) return {0, steps};
+    if (const Index info = potrf(uplo, a)) return {info, steps};
+    copy(b, x);
+    potrs(uplo, a, x);
+    return {0, steps};
+  });
 }
 
 template <Scalar T>
@@ -62,12 +64,14 @@ Refinement refined_gesv(const Matrix<T>& a, const Matrix<Index>& pivots, const I
                         const Matrix<T>& x) {
   require_system("refined_gesv", a, b);
   require_same_shape("refined_gesv", b, x);
-  const int steps = a.rows() == 0 ? 0 : try_lu<T>(a, pivots, b, x);
-  if (steps >= 0) return {0, steps};
-  if (const Index info = getrf(a, pivots)) return {info, steps};
-  copy(b, x);
-  getrs(Op::none, a, pivots, x);
-  return {0, steps};
+  return runtime::together(runtime::grid_of(a, b, x), [&]() -> Refinement {
+    const int steps = a.rows() == 0 ? 0 : try_lu<T>(a, pivots, b, x);
+    if (steps >= 0) return {0, steps};
+    if (const Index info = getrf(a, pivots)) return {info, steps};
+    copy(b, x);
+    getrs(Op::none, a, pivots, x);
+    return {0, steps};
+  });
 }
 
 #define INSTANTIATE(T)                                \

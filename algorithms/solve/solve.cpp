@@ -143,11 +143,8 @@ private:
   std::vector<double> b_maxima_;
 };
 
-}  // namespace
-
-template <Scalar T>
-Solution<T> solve_system(const Input<T>& a, const Input<T>& b, Method method) {
-  require_shapes(a.rows() == b.rows(), "solve", "A and B must have the same rows", a, b);
+template <class T>
+Solution<T> try_methods(const Input<T>& a, const Input<T>& b, Method method) {
   const Seat<T> seat(a, {});
   const System<T> system(seat.matrix(), b);
   const bool automatic = method == Method::automatic;
@@ -172,6 +169,14 @@ Solution<T> solve_system(const Input<T>& a, const Input<T>& b, Method method) {
     return solution;
   }
   throw Error("solve: no such method");
+}
+
+}  // namespace
+
+template <Scalar T>
+Solution<T> solve_system(const Input<T>& a, const Input<T>& b, Method method) {
+  require_shapes(a.rows() == b.rows(), "solve", "A and B must have the same rows", a, b);
+  return runtime::together(runtime::grid_of(a, b), [&] { return try_methods<T>(a, b, method); });
 }
 
 #define INSTANTIATE(T) template decltype(solve_system<T>) solve_system<T>;

@@ -60,11 +60,10 @@ public:
     b_scale_ = unit_scale(largest);
     load(b, x);
     Flow::run("cg", std::is_same_v<T, float> ? 's' : 'd', a_.sites, a_.grid, [&](Flow& flow) {
-      std::optional<Iteration<T>> iteration;
-      runtime::together(a_.grid, [&] { iteration.emplace(flow, a_, vectors_); });
+      Iteration<T> iteration(flow, a_, vectors_);
       flow.require_room();
-      steer(flow, iteration.value());
-      iteration.value().bring_home();
+      steer(flow, iteration);
+      iteration.bring_home();
     });
     store(x);
     return std::move(report_);
@@ -72,15 +71,13 @@ public:
 
 private:
   void check_arguments(std::span<const T> b, std::span<T> x) const {
-    runtime::together(a_.grid, [&] {
-      if (std::ssize(b) != a_.rows || std::ssize(x) != a_.rows) {
-        throw Error("cg: the matrix has " + std::to_string(a_.rows) + " rows, but b has " +
-                    std::to_string(b.size()) + " and x has " + std::to_string(x.size()));
-      }
-      if (!std::isfinite(tolerance_) || tolerance_ <= 0)
-        throw Error("cg: the tolerance must be a positive number");
-      if (limit_ < 0) throw Error("cg: the iteration limit is negative");
-    });
+    if (std::ssize(b) != a_.rows || std::ssize(x) != a_.rows) {
+      throw Error("cg: the matrix has " + std::to_string(a_.rows) + " rows, but b has " +
+                  std::to_string(b.size()) + " and x has " + std::to_string(x.size()));
+    }
+    if (!std::isfinite(tolerance_) || tolerance_ <= 0)
+      throw Error("cg: the tolerance must be a positive number");
+    if (limit_ < 0) throw Error("cg: the iteration limit is negative");
     const std::array own{tolerance_, static_cast<double>(limit_),
                          options_.start_from_x ? 1.0 : 0.0};
     if (std::ranges::count(runtime::gather_all(a_.grid, std::vector{own}), own) != a_.grid.size())
@@ -95,20 +92,18 @@ private:
   void load(std::span<const T> b, std::span<const T> x) {
     double squares = 0;
     const int x_exponent = std::ilogb(b_scale_) - std::ilogb(a_.scale);
-    runtime::together(a_.grid, [&] {
-      for (const Block<T>& block : a_.blocks) {
-        BlockVectors<T> own{HostArray<T>(block.padded), HostArray<T>(block.padded)};
-        std::ranges::fill(own.x.span(), 0);
-        std::ranges::fill(own.b.span().subspan(block.rows), 0);
-        for (Index row = 0; row < block.rows; ++row) {
-          const double entry = b_scale_ * b[block.first + row];
-          own.b[row] = static_cast<T>(entry);
-          squares += entry * entry;
-          if (options_.start_from_x) own.x[row] = std::ldexp(x[block.first + row], x_exponent);
-        }
-        vectors_.push_back(std::move(own));
+    for (const Block<T>& block : a_.blocks) {
+      BlockVectors<T> own{HostArray<T>(block.padded), HostArray<T>(block.padded)};
+      std::ranges::fill(own.x.span(), 0);
+      std::ranges::fill(own.b.span().subspan(block.rows), 0);
+      for (Index row = 0; row < block.rows; ++row) {
+        const double entry = b_scale_ * b[block.first + row];
+        own.b[row] = static_cast<T>(entry);
+        squares += entry * entry;
+        if (options_.start_from_x) own.x[row] = std::ldexp(x[block.first + row], x_exponent);
       }
-    });
+      vectors_.push_back(std::move(own));
+    }
     for (const double part : runtime::gather_all<double>(a_.grid, {squares})) b_squared_ += part;
   }
 
@@ -177,8 +172,7 @@ private:
       const Flow::Reading* const newest = submit(seen_[1 - turn]);
       flow.wait_for(*std::exchange(oldest, newest));
       note(seen_[turn]);
-      if (options_.progress)
-        flow.guard([&] { options_.progress(report_.iterations, report_.history.back()); });
+      if (options_.progress) options_.progress(report_.iterations, report_.history.back());
       if (seen_[turn][state_stop] == 0) continue;
       flow.wait_for(*newest);  // it still writes to `seen_`
       return static_cast<int>(seen_[turn][state_stop]);
@@ -248,31 +242,39 @@ CgReport refusal(const Unsuitable& cause) {
 
 template <std::floating_point T>
 struct ConjugateGradients<T>::Prepared {
+  Grid grid;
   std::optional<sparse::BlockMatrix<T>> matrix;
   CgReport refusal;  ///< if there is none
 };
 
 template <std::floating_point T>
 ConjugateGradients<T>::ConjugateGradients(const SparseMatrix<T>& a, const CgSetup& setup) {
-  const auto prepared = std::make_shared<Prepared>();
-  try {
-    prepared->matrix.emplace(sparse::Rows<T>(a), setup);
-  } catch (const sparse::Unsuitable& cause) {
-    prepared->refusal = sparse::refusal(cause);
-  }
-  prepared_ = prepared;
+  prepared_ = runtime::together(a.grid, [&] {
+    auto prepared = std::make_shared<Prepared>();
+    prepared->grid = a.grid;
+    try {
+      prepared->matrix.emplace(sparse::Rows<T>(a), setup);
+    } catch (const sparse::Unsuitable& cause) {
+      prepared->refusal = sparse::refusal(cause);
+    }
+    return prepared;
+  });
 }
 
 template <std::floating_point T>
 CgReport ConjugateGradients<T>::solve(std::span<const T> b, std::span<T> x,
-                                      const CgOptions& options) const try {
-  const auto& matrix = prepared_->matrix;
-  if (!matrix) return prepared_->refusal;
-  CgReport report = sparse::Solve<T>(*matrix, options).run(b, x);
-  report.layout = matrix->layout();
-  return report;
-} catch (const sparse::Unsuitable& cause) {
-  return sparse::refusal(cause);
+                                      const CgOptions& options) const {
+  return runtime::together(prepared_->grid, [&] {
+    const auto& matrix = prepared_->matrix;
+    if (!matrix) return prepared_->refusal;
+    try {
+      CgReport report = sparse::Solve<T>(*matrix, options).run(b, x);
+      report.layout = matrix->layout();
+      return report;
+    } catch (const sparse::Unsuitable& cause) {
+      return sparse::refusal(cause);
+    }
+  });
 }
 
 template class ConjugateGradients<float>;

@@ -33,13 +33,11 @@ struct Crossing {
 
 void on_all_ranks(const Grid& grid, const std::function<void()>& step) {
   std::string refusal;
-  runtime::together(grid, [&] {
-    try {
-      step();
-    } catch (const Unsuitable& found) {
-      refusal = static_cast<char>(found.status) + std::string(found.what());
-    }
-  });
+  try {
+    step();
+  } catch (const Unsuitable& found) {
+    refusal = static_cast<char>(found.status) + std::string(found.what());
+  }
   refusal = runtime::first_text(grid, refusal);
   if (!refusal.empty()) throw Unsuitable(static_cast<CgStatus>(refusal[0]), refusal.substr(1));
 }

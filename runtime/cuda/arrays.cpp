@@ -13,6 +13,7 @@ namespace tesela::runtime::gpu {
 namespace {
 
 using blas::check;
+using blas::succeeded;
 
 /// An array of this size that finds no match shows that the program has turned to other work.
 constexpr std::size_t large_bytes = std::size_t{16} << 20;
@@ -31,20 +32,26 @@ void* take(int device, std::size_t bytes) {
   return found ? found.mapped() : nullptr;
 }
 
+/// Returns whether the array is kept for the next one of its size.
+bool keep_idle(int device, std::size_t bytes, int era, void* data) try {
+  // As cudaFree would, since the program's kernels may still read it.
+  if (!succeeded(cudaSetDevice(device)) || !succeeded(cudaDeviceSynchronize())) return false;
+  auto& idle = per_process<IdleArrays>();
+  const std::scoped_lock lock(idle.mutex);
+  if (era != idle.era) return false;
+  auto& arrays = idle.by_device[device];
+  if (arrays.size() == most_idle_arrays)
+    succeeded(cudaFree(arrays.extract(arrays.begin()).mapped()));
+  arrays.emplace(bytes, data);
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
 void give_back(int device, std::size_t bytes, int era, void* data) {
   if (resources_are_gone()) return;
   const KeepDevice keep;
-  cudaSetDevice(device);
-  cudaDeviceSynchronize();  // as cudaFree would, since the program's kernels may still read it
-  auto& idle = per_process<IdleArrays>();
-  const std::scoped_lock lock(idle.mutex);
-  if (era != idle.era) {
-    cudaFree(data);
-    return;
-  }
-  auto& arrays = idle.by_device[device];
-  if (arrays.size() == most_idle_arrays) cudaFree(arrays.extract(arrays.begin()).mapped());
-  arrays.emplace(bytes, data);
+  if (!keep_idle(device, bytes, era, data)) succeeded(cudaFree(data));
 }
 
 }  // namespace
@@ -69,10 +76,13 @@ std::shared_ptr<void> allocate(int device, std::size_t bytes, Stream stream, voi
 void free_idle_arrays() {
   auto& idle = per_process<IdleArrays>();
   const std::scoped_lock lock(idle.mutex);
+  // The current GPU is left alone, since a kernel that lacks scratch memory may be the caller.
   for (const auto& [device, arrays] : idle.by_device) {
-    const KeepDevice keep;
-    cudaSetDevice(device);
-    for (const auto& [bytes, data] : arrays) cudaFree(data);
+    if (arrays.empty()) continue;
+    aside([&device = device, &arrays = arrays] {
+      succeeded(cudaSetDevice(device));
+      for (const auto& [bytes, data] : arrays) succeeded(cudaFree(data));
+    });
   }
   idle.by_device.clear();
 }

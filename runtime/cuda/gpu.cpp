@@ -3,24 +3,19 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "blas/cuda/cuda.hpp"
 #include "blas/cuda/vendor.hpp"
 #include "runtime/cuda/staging.hpp"
 #include "runtime/process.hpp"
+#include "runtime/starpu/engine.hpp"
 
 namespace tesela::runtime::gpu {
 namespace {
 
 using blas::attribute;
 using blas::check;
-
-/// Clears an error that was expected, so that the application does not find it.
-bool succeeded(cudaError_t status) {
-  if (status != cudaSuccess) cudaGetLastError();
-  return status == cudaSuccess;
-}
+using blas::succeeded;
 
 Rates estimate_rates(int device) {
   const int major = attribute(cudaDevAttrComputeCapabilityMajor, device);
@@ -36,12 +31,9 @@ Rates estimate_rates(int device) {
           gemm_share_of_peak * peak / (double_tensor_cores ? 1 : std::max(slowdown, 1))};
 }
 
-cudaPointerAttributes attributes_of(const void* data) {
+cudaError_t ask_about(const void* data, cudaPointerAttributes& attributes) {
   note_resources_in_use();
-  cudaPointerAttributes attributes{};
-  if (!succeeded(cudaPointerGetAttributes(&attributes, data)))
-    attributes.type = cudaMemoryTypeUnregistered;
-  return attributes;
+  return cudaPointerGetAttributes(&attributes, data);
 }
 
 /// Making cuBLAS and cuSOLVER handles takes far longer than a small call.
@@ -57,6 +49,7 @@ std::vector<Gpu> list() {
   if (!succeeded(cudaGetDeviceCount(&count)) || count == 0) return {};
   note_resources_in_use();
   if (!blas::Cuda::available()) return {};
+  blas::make_room_for_scratch = starpu::free_idle_gpu_memory;
   std::vector<Gpu> gpus;
   for (int device = 0; device < count; ++device) {
     cudaDeviceProp properties{};
@@ -69,29 +62,32 @@ std::vector<Gpu> list() {
 Memory memory(int device) {
   Memory found;
   const auto ask = [&] {
-    if (!succeeded(cudaSetDevice(device)) ||
-        !succeeded(cudaMemGetInfo(&found.free, &found.total))) {
-      found = {};
-    }
+    found.answers = succeeded(cudaSetDevice(device)) && blas::has_kernels_for_current_device() &&
+                    succeeded(cudaMemGetInfo(&found.free, &found.total));
+    if (!found.answers) found = {};
   };
   int current = 0;
   if (succeeded(cudaGetDevice(&current)) && current == device) {
     ask();
   } else {
-    std::thread(ask).join();  // switching back would open the caller's GPU too
+    aside(ask);
   }
   return found;
 }
 
 int device_holding(const void* data) {
-  const cudaPointerAttributes attributes = attributes_of(data);
+  cudaPointerAttributes attributes{};
+  check(ask_about(data, attributes), "the array is not in a GPU's memory: finding it");
   if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {
     throw Error("the array is not in a GPU's memory");
   }
   return attributes.device;
 }
 
-bool is_pinned(const void* data) { return attributes_of(data).type == cudaMemoryTypeHost; }
+bool is_pinned(const void* data) {
+  cudaPointerAttributes attributes{};
+  return succeeded(ask_about(data, attributes)) && attributes.type == cudaMemoryTypeHost;
+}
 
 void synchronize(int device, Stream stream) {
   const KeepDevice keep;

@@ -41,6 +41,20 @@ struct HostCopy {
   }
 };
 
+/// Calls `whole(from's pitch, to's pitch, width)` in bytes, or `column(from, to, bytes)` for each
+/// column if a pitch is past CUDA's largest.
+void by_pitch(const Buffer& from, const Buffer& to, const Rect& shape, std::size_t size,
+              const auto& whole, const auto& column) {
+  const auto bytes = [&](Index entries) { return static_cast<std::size_t>(entries) * size; };
+  const std::size_t width = bytes(shape.rows.size());
+  if (bytes(std::max(from.ld, to.ld)) <= std::numeric_limits<int>::max()) {
+    blas::check(whole(bytes(from.ld), bytes(to.ld), width), "copying a tile");
+    return;
+  }
+  for (Index j = 0; j < shape.cols.size(); ++j)
+    blas::check(column(from.at(0, j, size).data, to.at(0, j, size).data, width), "copying a tile");
+}
+
 }  // namespace
 
 Transfer Transfer::part(const Rect& inner) const {
@@ -79,7 +93,11 @@ void Staging::copy(const Transfer& transfer, cudaStream_t stream) {
       staged.rows.end = direct.rows.begin =
           std::clamp(last_crossed, staged.rows.begin, staged.rows.end);
     }
-    if (!direct.empty()) over_bus(transfer.part(direct), transfer.part(direct).host, stream);
+    try {
+      if (!direct.empty()) over_bus(transfer.part(direct), transfer.part(direct).host, stream);
+    } catch (const Error&) {
+      staged = transfer.rect;  // CUDA refuses a copy across parts that were pinned one by one
+    }
   }
   if (staged.empty()) return;
 
@@ -128,21 +146,34 @@ void Staging::over_bus(const Transfer& transfer, const Buffer& host, cudaStream_
 
 void copy_columns(const Buffer& from, const Buffer& to, const Rect& shape, std::size_t size,
                   cudaMemcpyKind direction, cudaStream_t stream) {
-  const std::size_t column_bytes = static_cast<std::size_t>(shape.rows.size()) * size;
-  const auto pitch = [&](const Buffer& buffer) {
-    return static_cast<std::size_t>(buffer.ld) * size;
-  };
-  if (std::max(pitch(from), pitch(to)) <= std::numeric_limits<int>::max()) {
-    blas::check(cudaMemcpy2DAsync(to.data, pitch(to), from.data, pitch(from), column_bytes,
-                                  static_cast<std::size_t>(shape.cols.size()), direction, stream),
-                "copying a tile");
-    return;
-  }
-  for (Index j = 0; j < shape.cols.size(); ++j) {  // past CUDA's largest pitch
-    blas::check(cudaMemcpyAsync(to.at(0, j, size).data, from.at(0, j, size).data, column_bytes,
-                                direction, stream),
-                "copying a tile");
-  }
+  by_pitch(
+      from, to, shape, size,
+      [&](std::size_t from_pitch, std::size_t to_pitch, std::size_t width) {
+        return cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, width,
+                                 static_cast<std::size_t>(shape.cols.size()), direction, stream);
+      },
+      [&](const void* source, void* target, std::size_t bytes) {
+        return cudaMemcpyAsync(target, source, bytes, direction, stream);
+      });
+}
+
+void copy_to_peer(const Buffer& from, int from_device, const Buffer& to, int to_device,
+                  const Rect& shape, std::size_t size, cudaStream_t stream) {
+  by_pitch(
+      from, to, shape, size,
+      [&](std::size_t from_pitch, std::size_t to_pitch, std::size_t width) {
+        const auto columns = static_cast<std::size_t>(shape.cols.size());
+        cudaMemcpy3DPeerParms copy{};
+        copy.srcDevice = from_device;
+        copy.dstDevice = to_device;
+        copy.srcPtr = {from.data, from_pitch, width, columns};
+        copy.dstPtr = {to.data, to_pitch, width, columns};
+        copy.extent = {width, columns, 1};
+        return cudaMemcpy3DPeerAsync(&copy, stream);
+      },
+      [&](const void* source, void* target, std::size_t bytes) {
+        return cudaMemcpyPeerAsync(target, to_device, source, from_device, bytes, stream);
+      });
 }
 
 }  // namespace tesela::runtime::gpu

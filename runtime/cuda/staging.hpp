@@ -25,6 +25,10 @@ struct Transfer {
 void copy_columns(const Buffer& from, const Buffer& to, const Rect& shape, std::size_t size,
                   cudaMemcpyKind direction, cudaStream_t stream);
 
+/// The same from one GPU to another, by CUDA's numbers for them.
+void copy_to_peer(const Buffer& from, int from_device, const Buffer& to, int to_device,
+                  const Rect& shape, std::size_t size, cudaStream_t stream);
+
 /// Moves tiles one way between host memory and the current GPU, and never blocks the thread that
 /// asks. Pageable memory goes through a small pinned ring, because pinning it would take longer
 /// than the computation: cores fill or empty one slot while the bus carries another.

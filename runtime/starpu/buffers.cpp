@@ -14,51 +14,47 @@ namespace {
 constexpr std::size_t least_kept = 256 << 10;
 
 struct Buffers {
-  std::mutex mutex;
-  std::map<void*, std::size_t> in_use;
-  std::multimap<std::size_t, void*> idle;
-};
+  using Idle = std::multimap<std::size_t, Allocated<std::byte>>;
 
-void* allocate(std::size_t bytes) {
-  void* data = nullptr;
-  if (posix_memalign(&data, cache_line, bytes) != 0) return nullptr;
-  ask_for_huge_pages(data, bytes);
-  return data;
-}
+  std::mutex mutex;
+  Idle idle;
+  std::map<void*, Idle::node_type> in_use;  ///< whole nodes, so that a return allocates nothing
+};
 
 }  // namespace
 
-void* take_buffer(std::size_t bytes) {
-  if (bytes < least_kept) return allocate(bytes);
+void* take_buffer(std::size_t bytes) noexcept try {
+  if (bytes < least_kept) return allocate_aligned<std::byte>(bytes).release();
   auto& buffers = per_process<Buffers>();
   const std::scoped_lock lock(buffers.mutex);
-  if (const auto fit = buffers.idle.lower_bound(bytes);
-      fit != buffers.idle.end() && fit->first <= 8 * bytes) {
-    const auto found = buffers.idle.extract(fit);
-    buffers.in_use[found.mapped()] = found.key();
-    return found.mapped();
+  auto fit = buffers.idle.lower_bound(bytes);
+  if (fit == buffers.idle.end() || fit->first > 8 * bytes) {
+    // The new one takes the place of one that does not fit, so that sizes do not pile up.
+    if (!buffers.idle.empty()) buffers.idle.erase(buffers.idle.begin());
+    fit = buffers.idle.emplace(bytes, allocate_aligned<std::byte>(bytes));
   }
-  // The new one takes the place of one that does not fit, so that sizes do not pile up.
-  if (!buffers.idle.empty()) std::free(buffers.idle.extract(buffers.idle.begin()).mapped());
-  void* const data = allocate(bytes);
-  if (data != nullptr) buffers.in_use[data] = bytes;
+  void* const data = fit->second.get();
+  auto& place = buffers.in_use[data];
+  place = buffers.idle.extract(fit);
   return data;
+} catch (const std::bad_alloc&) {
+  free_idle_host_buffers();
+  return nullptr;
 }
 
-void return_buffer(void* data) {
+void return_buffer(void* data) noexcept {
   auto& buffers = per_process<Buffers>();
   const std::scoped_lock lock(buffers.mutex);
-  if (const auto used = buffers.in_use.extract(data)) {
-    buffers.idle.emplace(used.mapped(), data);
+  if (auto used = buffers.in_use.extract(data)) {
+    buffers.idle.insert(std::move(used.mapped()));
   } else {
     std::free(data);
   }
 }
 
-void free_idle_host_buffers() {
+void free_idle_host_buffers() noexcept {
   auto& buffers = per_process<Buffers>();
   const std::scoped_lock lock(buffers.mutex);
-  for (const auto& [bytes, data] : buffers.idle) std::free(data);
   buffers.idle.clear();
 }
 

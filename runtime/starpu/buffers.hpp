@@ -8,8 +8,8 @@
 namespace tesela::runtime::starpu {
 
 /// Null if there is no memory.
-void* take_buffer(std::size_t bytes);
-void return_buffer(void* data);
-void free_idle_host_buffers();
+void* take_buffer(std::size_t bytes) noexcept;
+void return_buffer(void* data) noexcept;
+void free_idle_host_buffers() noexcept;
 
 }  // namespace tesela::runtime::starpu

@@ -15,12 +15,15 @@
 #include "runtime/counters.hpp"
 #include "runtime/gpu.hpp"
 #include "runtime/job.hpp"
+#include "runtime/machine.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/policy.hpp"
 #include "runtime/process.hpp"
-#include "runtime/starpu/executor.hpp"
+#include "runtime/starpu/failures.hpp"
 #include "runtime/starpu/gpu_workers.hpp"
+#include "runtime/starpu/guards/system.hpp"
 #include "runtime/starpu/opencl_workers.hpp"
+#include "runtime/starpu/scheduler.hpp"
 #include "runtime/starpu/tile.hpp"
 
 // No public function empties StarPU's cache of idle buffers.
@@ -33,17 +36,18 @@ namespace {
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 struct Engine {
+  struct Card {
+    int device = 0;
+    std::size_t memory = 0;
+    std::size_t withheld = 0;  ///< of StarPU's limit
+  };
+
   std::mutex mutex;
   std::shared_ptr<Scheduler> scheduler;
   std::map<std::string, std::string, std::less<>> settings;
-  std::vector<std::size_t> withheld;  ///< of each GPU's limit
+  std::vector<Card> gpus;
   bool has_opencl = false;
 };
-
-/// On a thread of its own, because it changes the current GPU.
-void free_idle_buffers(unsigned node) {
-  std::thread(_starpu_memory_reclaim_generic, node, 0, 0, STARPU_FETCH).join();
-}
 
 /// CUDA is about to be unloaded, and StarPU would abort at its next call.
 void before_exit() {
@@ -93,12 +97,25 @@ void start_starpu(const Machine& found, const Policy& policy, int opencl_devices
   for (std::size_t i = 0; i < std::size(conf.workers_cuda_gpuid) && !found.gpus.empty(); ++i) {
     conf.workers_cuda_gpuid[i] = found.gpus[i % found.gpus.size()].device;
   }
+  fill_memory_reserve();
+  const SpareThreads threads(conf.ncpus + conf.nopencl + Scheduler::workers_per_gpu * conf.ncuda);
   const int status = starpu_init(&conf);
   if (status != 0) throw Error(std::string("cannot start StarPU: ") + std::strerror(-status));
   Tile::register_interface();
 }
 
 /// This and the next need the engine's lock.
+void stop_workers(Engine& engine) {
+  engine.scheduler->dismiss();
+  gpu::aside([] {
+    starpu_task_wait_for_all();
+    GpuWorkers::release();
+    OpenClWorkers::release();
+    starpu_shutdown();
+  });
+  engine.scheduler.reset();
+}
+
 void start_workers(Engine& engine, int opencl_devices) {
   if (resources_are_gone())
     throw Error("this call needs workers, which do not survive a fork or an exit");
@@ -113,32 +130,27 @@ void start_workers(Engine& engine, int opencl_devices) {
   for (int number = 0; number < opencl_devices; ++number) devices.push_back(~number);
   auto scheduler = std::make_shared<Scheduler>(devices, cores_to_keep(found), policy.by_priority);
   choose_settings(engine, found);
+  engine.gpus.clear();
+  for (const Gpu& card : found.gpus) engine.gpus.push_back({card.device, card.memory});
+  const SharedFailures failures(SharedFailures::Of::devices);
   start_starpu(found, policy, opencl_devices);
+  engine.scheduler = std::move(scheduler);
   engine.has_opencl = opencl_devices > 0;
-  if (policy.is_starpus) scheduler->settle_cores();
-  engine.withheld.assign(found.gpus.size(), 0);
+  if (const std::exception_ptr error = failures.latest()) {
+    stop_workers(engine);
+    forget_machine();  // the next call leaves out a GPU that no longer answers
+    std::rethrow_exception(error);
+  }
+  if (policy.is_starpus) engine.scheduler->settle_cores();
   static std::once_flag watching_exit;
   if (!found.gpus.empty()) std::call_once(watching_exit, std::atexit, before_exit);
   ++counters().starts;
-  engine.scheduler = std::move(scheduler);
 }
 
 int opencl_devices_to_open() {
   const auto found = static_cast<int>(opencl::list().size());
   const int wanted = settings().gpus.value_or(0);
   return wanted > 0 ? std::min(found, wanted) : found;
-}
-
-void stop_workers(Engine& engine) {
-  engine.scheduler->dismiss();
-  // On a thread of its own, because it changes the current GPU.
-  std::thread([] {
-    starpu_task_wait_for_all();
-    GpuWorkers::release();
-    OpenClWorkers::release();
-    starpu_shutdown();
-  }).join();
-  engine.scheduler.reset();
 }
 
 }  // namespace
@@ -150,6 +162,10 @@ std::shared_ptr<Scheduler> start() {
   return engine.scheduler;
 }
 
+void free_idle_buffers(unsigned node) {
+  gpu::aside([node] { _starpu_memory_reclaim_generic(node, 0, 0, STARPU_FETCH); });
+}
+
 int start_with_opencl() {
   auto& engine = per_process<Engine>();
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
@@ -159,7 +175,7 @@ int start_with_opencl() {
       // StarPU cannot add workers, and every call that uses them holds the scheduler.
       if (!engine.has_opencl && engine.scheduler.use_count() == 1) stop_workers(engine);
       if (!engine.scheduler) start_workers(engine, opencl_devices_to_open());
-      if (engine.has_opencl) return static_cast<int>(engine.withheld.size());
+      if (engine.has_opencl) return static_cast<int>(engine.gpus.size());
     }
     if (std::chrono::steady_clock::now() > deadline)
       throw Error("OpenCL's workers cannot start until the calls in flight have been waited for");
@@ -168,16 +184,23 @@ int start_with_opencl() {
 }
 
 std::size_t budget_gpu_memory(int gpu, std::size_t needed) {
-  const unsigned node = start()->node_of(gpu);
-  const Gpu card = machine().gpus[gpu];
+  const std::shared_ptr<Scheduler> scheduler = start();
   auto& engine = per_process<Engine>();
   const std::scoped_lock lock(engine.mutex);
-  std::size_t& withheld = engine.withheld[gpu];
+  if (std::cmp_greater_equal(gpu, engine.gpus.size())) return 0;
+  const unsigned node = scheduler->node_of(gpu);
+  Engine::Card& card = engine.gpus[gpu];
+  std::size_t& withheld = card.withheld;
   const auto held = [&] { return starpu_memory_get_used(node) - withheld; };
 
+  const gpu::Memory found = gpu::memory(card.device);
+  if (!found.answers) return 0;
+  std::size_t free = found.free;
   // Idle buffers spare the next call like this one any allocation, but must not pile up.
-  if (held() > 2 * needed + card.memory / 16) free_idle_buffers(node);
-  std::size_t free = gpu::memory(card.device).free;
+  if (held() > 2 * needed + card.memory / 16) {
+    free_idle_buffers(node);
+    free = gpu::memory(card.device).free;
+  }
   if (held() + free < 2 * needed) {
     gpu::free_idle_arrays();
     free = gpu::memory(card.device).free;
@@ -198,6 +221,7 @@ std::size_t try_to_allocate(int gpu, std::size_t bytes) {
   free_idle_buffers(node);
   const std::size_t piece = std::min(bytes, 16 * mebibyte);
   std::vector<std::uintptr_t> pieces;
+  pieces.reserve(bytes / std::max<std::size_t>(piece, 1) + 1);
   while (pieces.size() * piece < bytes) {
     const std::uintptr_t address = starpu_malloc_on_node(node, piece);
     if (address == 0) break;
@@ -211,7 +235,7 @@ void free_idle_gpu_memory() {
   gpu::free_idle_arrays();
   auto& engine = per_process<Engine>();
   const std::scoped_lock lock(engine.mutex);
-  for (int gpu = 0; engine.scheduler && std::cmp_less(gpu, engine.withheld.size()); ++gpu) {
+  for (int gpu = 0; engine.scheduler && std::cmp_less(gpu, engine.gpus.size()); ++gpu) {
     free_idle_buffers(engine.scheduler->node_of(gpu));
   }
 }

@@ -23,7 +23,7 @@ public:
       offered_ = &errand;
       call_helpers();
     }
-    errand.work(own);
+    errand.work(&own);
     if (only_caller) {
       offered_ = nullptr;
       while (helpers_ > 0) std::this_thread::yield();
@@ -36,7 +36,7 @@ public:
     if (offered_ == nullptr) return false;
     ++helpers_;
     Errand* const errand = offered_;
-    const bool helped = errand != nullptr && errand->work(blas::Cpu::local());
+    const bool helped = errand != nullptr && errand->work(nullptr);
     --helpers_;
     return helped;
   }
@@ -49,13 +49,14 @@ private:
     std::atomic<bool> failed = false;
     std::exception_ptr failure = nullptr;
 
-    bool work(blas::Cpu& cpu) {
+    /// A helper brings no `cpu`, since making its own may throw.
+    bool work(blas::Cpu* cpu) {
       bool worked = false;
       for (; next < parts; worked = true) {
         const Index part = next++;
         if (part >= parts) break;
         try {
-          job(cpu, part);
+          job(cpu != nullptr ? *cpu : blas::Cpu::local(), part);
         } catch (...) {
           if (!failed.exchange(true)) failure = std::current_exception();
         }

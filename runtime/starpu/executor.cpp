@@ -3,21 +3,17 @@
 #include <starpu.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
-#include "blas/cpu/cpu.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/network.hpp"
-#include "runtime/process.hpp"
 #include "runtime/starpu/buffers.hpp"
 #include "runtime/starpu/engine.hpp"
-#include "runtime/starpu/gpu_workers.hpp"
-#include "runtime/starpu/opencl_workers.hpp"
+#include "runtime/starpu/guards/system.hpp"
+#include "runtime/starpu/shortage.hpp"
+#include "runtime/starpu/submitted.hpp"
 #include "runtime/starpu/tile.hpp"
-#include "runtime/starpu/transfer_failures.hpp"
-#include "runtime/trace.hpp"
 
 namespace tesela::runtime::starpu {
 namespace {
@@ -33,64 +29,21 @@ constexpr double stolen_bytes_per_second = 2e9;
 
 std::atomic<std::uint64_t> calls_made = 0;
 
-class StarpuExecutor;
-
-/// A task while StarPU has it.
-struct Submitted : Ticket {
-  /// How an operand's address is found: at home, or else at an offset in one of the task's tiles.
-  struct Address {
-    Buffer home;
-    std::size_t tile = 0;
-    Index row = 0;
-    Index col = 0;
-  };
-
-  std::unique_ptr<Task> task;
-  std::vector<Address> addresses;
-  StarpuExecutor* executor = nullptr;
-  trace::Span span;
-
-  static Submitted& from(void* argument) {
-    return static_cast<Submitted&>(*static_cast<Ticket*>(argument));
-  }
-
-  /// Notes, on its worker, that the task begins.
-  void begin() {
-    if (!trace::enabled()) return;
-    const int worker = starpu_worker_get_id();
-    const std::string number = std::to_string(starpu_worker_get_devid(worker));
-    const starpu_worker_archtype type = starpu_worker_get_type(worker);
-    span.lane =
-        type == STARPU_CPU_WORKER ? "core " + number
-        : type == STARPU_OPENCL_WORKER
-            ? "OpenCL " + number
-            : "GPU " + number + " stream " + std::to_string(starpu_worker_get_subworkerid(worker));
-    span.name = task->kernel;
-    span.flops = task->flops;
-    span.start = trace::Clock::now();
-  }
-
-  std::vector<Buffer> locate(void** replicas) const {
-    std::vector<Buffer> buffers;
-    buffers.reserve(addresses.size());
-    for (const Address& address : addresses) {
-      const auto& replica = *static_cast<const Replica*>(replicas[address.tile]);
-      buffers.push_back(address.home.data != nullptr
-                            ? address.home
-                            : replica.buffer.at(address.row, address.col, replica.element_size));
-    }
-    return buffers;
-  }
-};
+std::shared_ptr<Scheduler> workers_for(const Plan& plan) {
+  fill_memory_reserve();
+  std::shared_ptr<Scheduler> scheduler = start();
+  for (const int gpu : plan.gpus) scheduler->require_device(gpu);
+  shortage::forget();
+  return scheduler;
+}
 
 class StarpuExecutor final : public SteeredExecutor {
 public:
   StarpuExecutor(Plan plan, Grid grid, Outcome& outcome)
       : plan_(std::move(plan)),
         grid_(std::move(grid)),
-        outcome_(outcome),
-        running_(start()),
-        scheduler_(*running_) {}
+        scheduler_(workers_for(plan_)),
+        health_(outcome, on_gpus()) {}
   ~StarpuExecutor() override {
     if (draining_) hold_workers(-1);
     note_submitting(false);
@@ -101,51 +54,21 @@ public:
 
   void submit(std::unique_ptr<Task> task) override {
     make_room();
-    auto submitted = std::make_unique<Submitted>();
-    const std::vector<starpu_data_descr> tiles = find_tiles(*task, submitted->addresses);
-    static_cast<Ticket&>(*submitted) = ticket_for(*task, submitted->addresses);
-    submitted->executor = this;
-    submitted->span.column = task->operands.back().column;
-    if (trace::enabled()) submitted->span.submission = place_in_graph(*task);
-
-    starpu_task* const native = starpu_task_create();
-    native->cl = codelet();
-    native->priority = static_cast<int>(std::max<Index>(task->priority, -(1 << 30)));
-    native->nbuffers = static_cast<int>(tiles.size());
-    if (tiles.size() > STARPU_NMAXBUFS) {  // StarPU frees these
-      native->dyn_handles =
-          static_cast<starpu_data_handle_t*>(std::calloc(tiles.size(), sizeof(void*)));
-      native->dyn_modes = static_cast<starpu_data_access_mode*>(
-          std::calloc(tiles.size(), sizeof(starpu_data_access_mode)));
-    }
-    for (std::size_t i = 0; i < tiles.size(); ++i) {
-      (native->dyn_handles != nullptr ? native->dyn_handles : native->handles)[i] = tiles[i].handle;
-      (native->dyn_modes != nullptr ? native->dyn_modes : native->modes)[i] = tiles[i].mode;
-    }
-    // The last owner of a workspace frees it, which must come after the submission.
-    const std::vector<Operand> operands = std::move(task->operands);
-    submitted->task = std::move(task);
-    native->cl_arg = native->callback_arg = static_cast<Ticket*>(submitted.release());
-    native->callback_func = [](void* argument) {
-      Submitted* const ended = &Submitted::from(argument);
-      StarpuExecutor* const executor = ended->executor;
-      if (!ended->span.lane.empty()) trace::add(std::move(ended->span));
-      delete ended;
-      executor->end_operation();
-    };
+    const Task& described = *task;
+    auto submitted =
+        std::make_unique<Submitted>(std::move(task), health_, [this] { end_operation(); });
+    fill_in(*submitted, described, submitted->is_in_tiles());
+    if (trace::enabled()) submitted->trace_as_part_of(call_);
     begin_operation();
-    if (starpu_task_submit(native) != 0) {
-      native->callback_func(native->callback_arg);
-      throw Error("StarPU has no worker for a task");
-    }
+    Submitted::hand_over(std::move(submitted));
   }
 
   void message(const Window& from, const Window& to) override {
-    make_room();
     if (plays(from.owner().rank)) {
-      post(Tile::under(from), true, to.owner().rank, from.bytes());
+      send(from, to.owner().rank);
       return;
     }
+    make_room();
     post(Tile::at(to, allocate_inbox(to.bytes())), false, from.owner().rank, to.bytes());
   }
 
@@ -161,184 +84,132 @@ public:
 
   void read(const Window& window, std::function<void(const std::byte*)> reader,
             std::atomic<bool>& done) override {
-    acquire(Tile::under(window).handle(), STARPU_MAIN_RAM, STARPU_R,
-            [this, reader = std::move(reader), &done](std::byte* data,
-                                                      const std::function<void()>& release) {
-              reader(data);
-              {
-                const std::scoped_lock lock(mutex_);
-                done = true;
-                reached_.notify_all();
-                if (grid_.size() > 1) grid_.network()->wake();
-              }
-              release();
-            });
-  }
-
-  bool wait_for(const std::atomic<bool>& done) override {
-    wait_with_messages([&] { return done.load(); }, [] { return false; });
-    return !on_gpus() || TransferFailures::so_far().count == earlier_transfer_failures_;
-  }
-
-  // A rank whose window is full needs the others to keep their messages moving.
-  void seal() override {
-    note_submitting(false);
-    if (grid_.size() > 1) grid_.network()->minimum(0);
-  }
-
-  void drain(std::span<const Window> written) override {
-    if (on_gpus() && !std::exchange(draining_, true))
-      hold_workers(1);  // until the tiles are unregistered
-    for (const Window& window : on_gpus() ? written : std::span<const Window>()) {
-      for (const Rect& rect : window.tiling->pieces(window.rect)) {
-        const Window piece{window.tiling, rect};
-        if (!plays(piece.owner().rank) && piece.owner().rank != Owner::every_rank) continue;
-        // Each tile goes home as soon as its last update is done.
-        const Tile& tile = Tile::under(piece);
-        acquire(tile.handle(), tile.home_node(), STARPU_R,
-                [](std::byte* /*data*/, const std::function<void()>& release) { release(); });
+    auto hold = std::make_unique<Hold>(*this, Tile::under(window), STARPU_MAIN_RAM);
+    hold->use = [this, reader = std::move(reader), &done](Hold& held) {
+      if (const std::byte* const entries = held.entries()) reader(entries);
+      {
+        const std::scoped_lock lock(mutex_);
+        done = true;
+        reached_.notify_all();
+        if (grid_.size() > 1) grid_.network()->wake();
       }
+      held.release();
+    };
+    acquire(std::move(hold), STARPU_R);
+  }
+
+  void wait_for(const std::atomic<bool>& done) override {
+    wait_with_messages([&] { return done.load(); }, [] { return false; });
+    health_.require();
+  }
+
+  void seal() override {
+    sealed_ = true;
+    note_submitting(false);
+  }
+
+  void drain(std::span<const Window> written) noexcept override {
+    if (on_gpus() && !std::exchange(draining_, true)) {
+      hold_workers(1);  // until the tiles are unregistered
+      health_.attempt([&] { bring_home(written); });
     }
     wait_until(0);
-    scheduler_.note_caller(false);  // it may have woken on another core
-    const TransferFailures failures = TransferFailures::so_far();
-    if (on_gpus() && failures.count != earlier_transfer_failures_) outcome_.report(failures.latest);
+    scheduler_->note_caller(false);  // it may have woken on another core
+    health_.has_failed();
   }
 
 private:
-  using Holder = std::function<void(std::byte* data, std::function<void()> release)>;
+  /// A tile in one memory, from its turn among the tasks until `release`. It may be a message.
+  struct Hold final : Network::Message {
+    Hold(StarpuExecutor& owner, const Tile& tile, int memory)
+        : executor(owner), handle(tile.handle()), node(memory) {}
 
-  static starpu_codelet* codelet() {
-    static starpu_codelet every_kernel = [] {
-      starpu_codelet made{};
-      made.name = "tesela";
-      made.nbuffers = STARPU_VARIABLE_NBUFFERS;
-      made.cpu_funcs[0] = [](void** replicas, void* argument) {
-        Submitted& submitted = Submitted::from(argument);
-        submitted.begin();
-        ++counters().cpu_tasks;
-        submitted.executor->guard(
-            [&] { submitted.task->run(blas::Cpu::local(), submitted.locate(replicas)); });
-      };
-      made.cuda_funcs[0] = [](void** replicas, void* argument) {
-        Submitted& submitted = Submitted::from(argument);
-        submitted.begin();
-        ++counters().gpu_tasks[submitted.gpu];
-        submitted.executor->guard([&] {
-          GpuWorkers::run(
-              [&](blas::Cuda& cuda) { submitted.task->run(cuda, submitted.locate(replicas)); });
-        });
-      };
-      made.cuda_flags[0] = STARPU_CUDA_ASYNC;
-      OpenClWorkers::enable(made, [](void** replicas, void* argument) {
-        Submitted& submitted = Submitted::from(argument);
-        submitted.begin();
-        submitted.executor->guard(
-            [&] { OpenClWorkers::run(*submitted.task, submitted.locate(replicas)); });
-      });
-      return made;
-    }();
-    return &every_kernel;
-  }
-
-  void guard(const auto& work) {
-    try {
-      work();
-    } catch (...) {
-      outcome_.report(std::current_exception());
+    [[nodiscard]] Replica& replica() const { return Replica::of(handle, node); }
+    /// Null if the call has failed, as it does if they are spoilt.
+    [[nodiscard]] std::byte* entries() const {
+      const bool sound = executor.health_.attempt([&] { replica().require_entries(); });
+      return sound ? replica().buffer.data : nullptr;
     }
-  }
+
+    void end(bool whole) noexcept override {
+      if (!whole) {
+        executor.health_.attempt([] { throw FailedElsewhere(); });
+        if (!outgoing) replica().spoilt = true;
+      }
+      release();
+    }
+
+    void release() noexcept {
+      StarpuExecutor& owner = executor;
+      starpu_data_release_on_node(handle, node);
+      delete this;
+      owner.end_operation();
+    }
+
+    StarpuExecutor& executor;
+    starpu_data_handle_t handle;
+    int node;
+    std::function<void(Hold&)> use;
+  };
 
   [[nodiscard]] bool on_gpus() const { return !plan_.gpus.empty(); }
 
-  void hold_workers(int change) const { scheduler_.hold(on_gpus(), change); }
+  void hold_workers(int change) const { scheduler_->hold(on_gpus(), change); }
 
-  /// Each tile once, since StarPU mishandles one that a task names twice.
-  static std::vector<starpu_data_descr> find_tiles(const Task& task,
-                                                   std::vector<Submitted::Address>& addresses) {
-    std::vector<starpu_data_descr> tiles;
-    for (const Operand& operand : task.operands) {
-      const Window& window = operand.window;
-      Submitted::Address address;
-      for (const Rect& piece : window.tiling->pieces(window.rect)) {
-        Tile& tile = Tile::under({window.tiling, piece});
-        address.tile =
-            std::ranges::find(tiles, tile.handle(), &starpu_data_descr::handle) - tiles.begin();
-        if (address.tile == tiles.size()) tiles.push_back({tile.handle(), STARPU_NONE});
-        starpu_data_access_mode& mode = tiles[address.tile].mode;
-        mode = static_cast<starpu_data_access_mode>(mode | tile.access(operand.access, piece));
-        const Rect offset = piece.within(tile.rect());
-        address.row = offset.rows.begin;
-        address.col = offset.cols.begin;
-        if (piece != window.rect) address.home = window.tiling->home_of(window.rect);
-      }
-      addresses.push_back(address);
-    }
-    return tiles;
-  }
-
-  std::shared_ptr<trace::Submission> place_in_graph(const Task& task) const {
-    struct Numbering {
-      std::mutex mutex;  ///< calls from several threads may read one tile
-      std::size_t tasks = 0;
-    };
-    auto& numbering = per_process<Numbering>();
-    const std::scoped_lock lock(numbering.mutex);
-    auto place = std::make_shared<trace::Submission>();
-    place->task = numbering.tasks++;
-    place->call = call_;
-    for (const Operand& operand : task.operands) {
-      const auto& [tiling, rect] = operand.window;
-      for (const Rect& piece : tiling->pieces(rect))
-        Tile::under({tiling, piece}).users.add(place->task, operand.writes(), place->after);
-    }
-    tidy_predecessors(place->task, place->after);
-    return place;
-  }
-
-  Ticket ticket_for(const Task& task, const std::vector<Submitted::Address>& addresses) {
-    Ticket ticket{{call_, -task.priority, tasks_made_++}, task.gpu, task.role == Role::panel};
-    if (task.gpu == Task::cores) return ticket;
+  void fill_in(Ticket& ticket, const Task& task, bool in_tiles) {
+    ticket.place.key() = {call_, -task.priority, tasks_made_++};
+    ticket.gpu = task.gpu;
+    ticket.panel = task.role == Role::panel;
+    if (task.gpu == Task::cores) return;
     ticket.prefetch = plan_.prefetch;
     ticket.gpu_seconds = task.flops / plan_.gpu_rate;
-    const bool in_tiles =
-        std::ranges::all_of(addresses, [](const auto& a) { return a.home.data == nullptr; });
-    if (plan_.cores_help && task.role == Role::update && in_tiles) {
-      ticket.core_seconds = task.flops / plan_.core_rate;
-      for (const Operand& operand : task.operands) {
-        const auto& [tiling, rect] = operand.window;
-        const Window tile{tiling, tiling->tile_at(rect.rows.begin, rect.cols.begin)};
-        ticket.core_seconds += static_cast<double>(tile.bytes()) / stolen_bytes_per_second;
-      }
+    if (!plan_.cores_help || task.role != Role::update || !in_tiles) return;
+    ticket.core_seconds = task.flops / plan_.core_rate;
+    for (const Operand& operand : task.operands) {
+      const auto& [tiling, rect] = operand.window;
+      const Window tile{tiling, tiling->tile_at(rect.rows.begin, rect.cols.begin)};
+      ticket.core_seconds += static_cast<double>(tile.bytes()) / stolen_bytes_per_second;
     }
-    return ticket;
   }
 
-  /// Gives `holder` the tile in a memory, in its turn among the tasks, until it releases it.
-  void acquire(starpu_data_handle_t handle, int node, starpu_data_access_mode mode, Holder holder) {
-    using Granted = std::function<void()>;
-    auto* const granted = new Granted([this, handle, node, holder = std::move(holder)] {
-      holder(static_cast<Replica*>(starpu_data_get_interface_on_node(handle, node))->buffer.data,
-             [this, handle, node] {
-               starpu_data_release_on_node(handle, node);
-               end_operation();
-             });
-    });
+  void acquire(std::unique_ptr<Hold> hold, starpu_data_access_mode mode) noexcept {
+    const auto granted = [](void* argument) {
+      Hold& held = *static_cast<Hold*>(argument);
+      const std::function<void(Hold&)> use = std::move(held.use);  // it may delete the hold
+      use(held);
+    };
     begin_operation();
-    starpu_data_acquire_on_node_cb(
-        handle, node, mode,
-        [](void* argument) { (*std::unique_ptr<Granted>(static_cast<Granted*>(argument)))(); },
-        granted);
+    Hold* const given = hold.release();
+    starpu_data_acquire_on_node_cb(given->handle, given->node, mode, granted, given);
+  }
+
+  /// Each tile goes as soon as its last update is done.
+  void bring_home(std::span<const Window> written) {
+    for (const Window& window : written) {
+      for (const Rect& rect : window.tiling->pieces(window.rect)) {
+        const Window piece{window.tiling, rect};
+        if (!plays(piece.owner().rank) && piece.owner().rank != Owner::every_rank) continue;
+        const Tile& tile = Tile::under(piece);
+        auto hold = std::make_unique<Hold>(*this, tile, tile.home_node());
+        hold->use = [](Hold& held) {
+          std::ignore = held.entries();
+          held.release();
+        };
+        acquire(std::move(hold), STARPU_R);
+      }
+    }
   }
 
   void post(const Tile& tile, bool outgoing, int peer, std::size_t bytes) {
     Network& network = *grid_.network();
-    const int tag = network.next_tag(outgoing, peer);
+    auto hold = std::make_unique<Hold>(*this, tile, STARPU_MAIN_RAM);
+    hold->use = [&network](Hold& held) {
+      held.data = held.outgoing ? held.entries() : held.replica().buffer.data;
+      network.post(held);
+    };
+    network.enrol(*hold, outgoing, peer, bytes);
     if (outgoing) counters().bytes_sent += static_cast<Index>(bytes);
-    acquire(tile.handle(), STARPU_MAIN_RAM, outgoing ? STARPU_R : STARPU_W,
-            [&network, outgoing, peer, tag, bytes](std::byte* data, std::function<void()> release) {
-              network.post({outgoing, peer, tag, data, bytes, std::move(release)});
-            });
+    acquire(std::move(hold), outgoing ? STARPU_R : STARPU_W);
   }
 
   std::shared_ptr<void> allocate_inbox(std::size_t bytes) {
@@ -364,17 +235,21 @@ private:
     const std::scoped_lock lock(mutex_);
     const bool reached = --outstanding_ == awaited_;
     if (reached) reached_.notify_all();
-    if (grid_.size() > 1 && (reached || !scheduler_.has_backlog())) grid_.network()->wake();
+    if (grid_.size() > 1 && (reached || !scheduler_->has_backlog())) grid_.network()->wake();
   }
 
   void note_submitting(bool submitting) {
-    if (std::exchange(submitting_, submitting) != submitting) scheduler_.note_caller(submitting);
+    if (std::exchange(submitting_, submitting) != submitting) scheduler_->note_caller(submitting);
   }
 
+  /// Until the call is sealed, another rank may give it up, and then this throws.
   void wait_with_messages(const std::function<bool()>& reached,
                           const std::function<bool()>& at_leisure) {
     note_submitting(false);
-    if (grid_.size() > 1) grid_.network()->progress_until(reached, at_leisure);
+    if (grid_.size() > 1) {
+      Network& network = *grid_.network();
+      sealed_ ? network.progress_until(reached, at_leisure) : network.await(reached, at_leisure);
+    }
     std::unique_lock lock(mutex_);
     reached_.wait(lock, reached);
   }
@@ -382,7 +257,7 @@ private:
   void wait_until(Index outstanding) {
     awaited_ = outstanding;
     wait_with_messages([&] { return outstanding_ <= outstanding; },
-                       [&] { return scheduler_.has_backlog(); });
+                       [&] { return scheduler_->has_backlog(); });
     awaited_ = -1;
   }
 
@@ -390,6 +265,7 @@ private:
   void make_room() {
     const Index window = std::max(least_window_tasks, window_tasks_per_worker * plan_.workers);
     if (outstanding_ >= window) wait_until(window * 3 / 4);
+    health_.require_host_memory();
     note_submitting(true);
     if (grid_.size() == 1) return;
     if (++since_progress_ % 16 == 0) grid_.network()->progress();
@@ -399,13 +275,12 @@ private:
 
   Plan plan_;
   Grid grid_;
-  Outcome& outcome_;
-  std::shared_ptr<Scheduler> running_;  ///< keeps the workers from a restart
-  Scheduler& scheduler_;
+  std::shared_ptr<Scheduler> scheduler_;  ///< keeps the workers from a restart
+  Health health_;
   std::uint64_t call_ = calls_made++;
   std::uint64_t tasks_made_ = 0;
-  int earlier_transfer_failures_ = TransferFailures::so_far().count;
   bool submitting_ = false;
+  bool sealed_ = false;
   bool draining_ = false;
 
   std::mutex mutex_;
@@ -420,12 +295,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(const Plan& plan, const Grid& grid, Outcome& outcome) {
-  return make_steered_executor(plan, grid, outcome);
-}
-
-std::unique_ptr<SteeredExecutor> make_steered_executor(const Plan& plan, const Grid& grid,
-                                                       Outcome& outcome) {
+std::unique_ptr<SteeredExecutor> make_executor(const Plan& plan, const Grid& grid,
+                                               Outcome& outcome) {
   return std::make_unique<StarpuExecutor>(plan, grid, outcome);
 }
 

@@ -12,9 +12,9 @@
 #include "runtime/cuda/staging.hpp"
 #include "runtime/gpu.hpp"
 #include "runtime/process.hpp"
+#include "runtime/starpu/guards/cuda.hpp"
 #include "runtime/starpu/scheduler.hpp"
 #include "runtime/starpu/tile.hpp"
-#include "runtime/starpu/transfer_failures.hpp"
 #include "runtime/trace.hpp"
 
 namespace tesela::runtime::starpu {
@@ -63,17 +63,31 @@ void trace_on(cudaStream_t stream, trace::Span span) {
   std::ignore = queued.release();
 }
 
-/// Without a stream, StarPU expects the copy to be complete on return.
+/// Has `queue` put a tile's copy on a stream. Without one, StarPU expects it to be complete on
+/// return.
+int copy_tile(const Replica& source, Replica& target, cudaStream_t stream, const auto& queue) {
+  const bool queued = target.copy_from(source, [&] {
+    if (is_astray()) throw Error("a tile's GPU could not be selected");
+    queue(stream != nullptr ? stream : cudaStreamPerThread);
+    if (stream == nullptr)
+      blas::check(cudaStreamSynchronize(cudaStreamPerThread), "copying a tile");
+  });
+  // Chunks that were queued must not outlive the call.
+  if (!queued && source.has_entries()) blas::succeeded(cudaDeviceSynchronize());
+  return stream != nullptr ? -EAGAIN : 0;
+}
+
 template <cudaMemcpyKind direction>
 int copy_over_bus(void* from, unsigned from_node, void* to, unsigned to_node, cudaStream_t stream) {
   constexpr bool upload = direction == cudaMemcpyHostToDevice;
-  const Replica& host = *static_cast<const Replica*>(upload ? from : to);
-  const Replica& device = *static_cast<const Replica*>(upload ? to : from);
-  const Index bytes = host.rect.area() * static_cast<Index>(host.element_size);
-  const int number = starpu_memory_node_get_devid(upload ? to_node : from_node);
-  cudaStream_t queue = stream != nullptr ? stream : cudaStreamPerThread;
-  (upload ? counters().bytes_to_gpus : counters().bytes_from_gpus) += bytes;
-  try {
+  const Replica& source = *static_cast<const Replica*>(from);
+  Replica& target = *static_cast<Replica*>(to);
+  return copy_tile(source, target, stream, [&](cudaStream_t queue) {
+    const Replica& host = upload ? source : target;
+    const Replica& device = upload ? target : source;
+    const Index bytes = host.rect.area() * static_cast<Index>(host.element_size);
+    const int number = starpu_memory_node_get_devid(upload ? to_node : from_node);
+    (upload ? counters().bytes_to_gpus : counters().bytes_from_gpus) += bytes;
     const auto start = trace::Clock::now();
     staging(number, direction)
         .copy(
@@ -83,26 +97,18 @@ int copy_over_bus(void* from, unsigned from_node, void* to, unsigned to_node, cu
       trace_on(queue, {"transfer", "GPU " + std::to_string(number) + (upload ? " in" : " out"),
                        start, 0, host.rect.cols.begin, bytes});
     }
-    if (stream == nullptr)
-      blas::check(cudaStreamSynchronize(cudaStreamPerThread), "copying a tile");
-  } catch (...) {
-    cudaDeviceSynchronize();  // chunks that were queued must not outlive the call
-    TransferFailures::note(std::current_exception());
-  }
-  return stream != nullptr ? -EAGAIN : 0;
+  });
 }
 
 int copy_between_gpus(void* from, unsigned from_node, void* to, unsigned to_node,
                       cudaStream_t stream) {
   const Replica& source = *static_cast<const Replica*>(from);
-  const Replica& target = *static_cast<const Replica*>(to);
-  const auto bytes = [&](Index entries) {
-    return static_cast<std::size_t>(entries) * source.element_size;
-  };
-  return starpu_cuda_copy2d_async_sync(
-      source.buffer.data, from_node, target.buffer.data, to_node, bytes(source.rect.rows.size()),
-      static_cast<std::size_t>(source.rect.cols.size()), bytes(source.buffer.ld),
-      bytes(target.buffer.ld), stream, cudaMemcpyDeviceToDevice);
+  Replica& target = *static_cast<Replica*>(to);
+  return copy_tile(source, target, stream, [&](cudaStream_t queue) {
+    gpu::copy_to_peer(source.buffer, starpu_memory_node_get_devid(from_node), target.buffer,
+                      starpu_memory_node_get_devid(to_node), source.rect, source.element_size,
+                      queue);
+  });
 }
 
 template <auto copy>
@@ -126,7 +132,7 @@ const starpu_data_copy_methods* GpuWorkers::copy_methods() {
   return &methods;
 }
 
-void GpuWorkers::run(const std::function<void(blas::Cuda&)>& work) {
+void GpuWorkers::run(const Task& task, std::span<const Buffer> buffers) {
   const int id = starpu_worker_get_id();
   auto& state = per_process<State>();
   std::unique_lock lock(state.mutex);
@@ -134,14 +140,14 @@ void GpuWorkers::run(const std::function<void(blas::Cuda&)>& work) {
       state.devices[starpu_worker_get_devid(id)].workers.at(starpu_worker_get_subworkerid(id));
   lock.unlock();
   if (!worker) worker.emplace().use(starpu_cuda_get_local_stream());
-  work(*worker);
+  task.run(*worker, buffers);
 }
 
 void GpuWorkers::release() {
   auto& state = per_process<State>();
   const std::scoped_lock lock(state.mutex);
   while (!state.devices.empty()) {
-    cudaSetDevice(state.devices.begin()->first);
+    blas::succeeded(cudaSetDevice(state.devices.begin()->first));
     state.devices.erase(state.devices.begin());
   }
   state.crew.reset();

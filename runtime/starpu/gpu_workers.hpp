@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <span>
 
 #include "runtime/task.hpp"
 
@@ -14,8 +14,8 @@ public:
   /// How StarPU moves a `Replica` to, from and between GPUs.
   static const starpu_data_copy_methods* copy_methods();
 
-  /// Has `work` queue kernels for the calling worker's task.
-  static void run(const std::function<void(blas::Cuda&)>& work);
+  /// Queues the kernels of the calling worker's task.
+  static void run(const Task& task, std::span<const Buffer> buffers);
 
   /// Frees it all, once the workers are idle for good, and before StarPU destroys their streams.
   static void release();

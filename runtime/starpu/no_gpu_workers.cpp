@@ -9,7 +9,7 @@ const starpu_data_copy_methods* GpuWorkers::copy_methods() {
   return &none;
 }
 
-void GpuWorkers::run(const std::function<void(blas::Cuda&)>& /*work*/) {
+void GpuWorkers::run(const Task& /*task*/, std::span<const Buffer> /*buffers*/) {
   throw Error("this build of Tesela has no CUDA");
 }
 

@@ -17,8 +17,8 @@
 #include "runtime/opencl.hpp"
 #include "runtime/process.hpp"
 #include "runtime/share.hpp"
+#include "runtime/starpu/guards/opencl.hpp"
 #include "runtime/starpu/tile.hpp"
-#include "runtime/starpu/transfer_failures.hpp"
 
 namespace tesela::runtime {
 namespace {
@@ -44,41 +44,29 @@ std::vector<blas::OpenClDevice> find_devices() {
   return own;
 }
 
-/// Found once, since StarPU keeps its list from one start to the next.
-const std::vector<blas::OpenClDevice>& own_devices() {
-  static const auto& devices = *new std::vector(find_devices());
-  return devices;
-}
-
 struct Workers {
   std::mutex mutex;
   std::map<int, blas::OpenCl> by_device;
 };
 
-void note_if_failed(cl_int status, const char* what) {
-  try {
-    blas::check_opencl(status, what);
-  } catch (...) {
-    starpu::TransferFailures::note(std::current_exception());
-  }
-}
-
 /// Without an event, StarPU expects the copy to be complete on return.
 template <bool upload>
 int copy_over_bus(void* from, unsigned from_node, void* to, unsigned to_node, cl_event* event) {
   const auto& source = *static_cast<const starpu::Replica*>(from);
-  const auto& target = *static_cast<const starpu::Replica*>(to);
+  auto& target = *static_cast<starpu::Replica*>(to);
   const std::size_t bytes = static_cast<std::size_t>(source.rect.area()) * source.element_size;
-  (upload ? counters().bytes_to_gpus : counters().bytes_from_gpus) += static_cast<Index>(bytes);
   int result = 0;
-  const cl_int status =
-      upload ? starpu_opencl_copy_ram_to_opencl(source.buffer.data, from_node,
-                                                reinterpret_cast<cl_mem>(target.buffer.data),
-                                                to_node, bytes, 0, event, &result)
-             : starpu_opencl_copy_opencl_to_ram(reinterpret_cast<cl_mem>(source.buffer.data),
-                                                from_node, target.buffer.data, to_node, bytes, 0,
-                                                event, &result);
-  note_if_failed(status, "a copy to or from a device");
+  target.copy_from(source, [&] {
+    (upload ? counters().bytes_to_gpus : counters().bytes_from_gpus) += static_cast<Index>(bytes);
+    const cl_int status =
+        upload ? starpu_opencl_copy_ram_to_opencl(source.buffer.data, from_node,
+                                                  reinterpret_cast<cl_mem>(target.buffer.data),
+                                                  to_node, bytes, 0, event, &result)
+               : starpu_opencl_copy_opencl_to_ram(reinterpret_cast<cl_mem>(source.buffer.data),
+                                                  from_node, target.buffer.data, to_node, bytes, 0,
+                                                  event, &result);
+    blas::check_opencl(status, "a copy to or from a device");
+  });
   return result;
 }
 
@@ -92,7 +80,7 @@ int copy_and_wait(void* from, unsigned from_node, void* to, unsigned to_node) {
 std::vector<opencl::Device> opencl::list() {
   if (resources_are_gone()) return {};
   std::vector<Device> devices;
-  for (const blas::OpenClDevice& device : own_devices()) {
+  for (const blas::OpenClDevice& device : starpu::own_opencl_devices()) {
     const double usable = gpu::share_for_tiles * static_cast<double>(device.memory);
     devices.push_back({device.name, static_cast<std::size_t>(usable), device.largest_array,
                        !device.is_cpu && !device.shares_host_memory});
@@ -101,6 +89,11 @@ std::vector<opencl::Device> opencl::list() {
 }
 
 namespace starpu {
+
+const std::vector<blas::OpenClDevice>& own_opencl_devices() {
+  static const auto& devices = *new std::vector(find_devices());
+  return devices;
+}
 
 starpu_data_copy_methods OpenClWorkers::with_copies(const starpu_data_copy_methods* others) {
   starpu_data_copy_methods methods = *others;
@@ -125,7 +118,8 @@ void OpenClWorkers::run(const Task& task, std::span<const Buffer> buffers) {
   auto& workers = per_process<Workers>();
   std::unique_lock lock(workers.mutex);
   blas::OpenCl& device =
-      workers.by_device.try_emplace(number, context, own_devices()[number].id, queue).first->second;
+      workers.by_device.try_emplace(number, context, own_opencl_devices()[number].id, queue)
+          .first->second;
   lock.unlock();
   dynamic_cast<const KernelChain&>(task).run(device, buffers);
 }
@@ -138,51 +132,3 @@ void OpenClWorkers::release() {
 
 }  // namespace starpu
 }  // namespace tesela::runtime
-
-// StarPU looks for devices with these four. It is shown one platform, with those of this process.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
-cl_int clGetPlatformIDs(cl_uint /*room*/, cl_platform_id* platforms, cl_uint* count) {
-  *platforms = nullptr;
-  *count = 1;
-  return CL_SUCCESS;
-}
-
-cl_int clGetPlatformInfo(cl_platform_id /*platform*/, cl_platform_info /*which*/, size_t /*room*/,
-                         void* name, size_t* /*size*/) {
-  *static_cast<char*>(name) = '\0';
-  return CL_SUCCESS;
-}
-
-cl_int clGetDeviceIDs(cl_platform_id /*platform*/, cl_device_type /*type*/, cl_uint /*room*/,
-                      cl_device_id* devices, cl_uint* count) {
-  const auto& own = tesela::runtime::own_devices();
-  std::ranges::transform(own, devices, &tesela::blas::OpenClDevice::id);
-  *count = static_cast<cl_uint>(own.size());
-  return CL_SUCCESS;
-}
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info which, size_t room, void* value,
-                       size_t* size) {
-  if (which != CL_DEVICE_NAME)
-    return TESELA_OPENCL_FUNCTION(clGetDeviceInfo)(device, which, room, value, size);
-  *static_cast<char*>(value) = '\0';  // StarPU would abort at a long one
-  return CL_SUCCESS;
-}
-
-// StarPU polls a command's status with this. It would wait for ever on a failed kernel, and abort
-// at a failed copy. Only a wait, not a poll, makes a command's writes visible to other queues.
-cl_int clGetEventInfo(cl_event event, cl_event_info which, size_t room, void* value, size_t* size) {
-  static auto* const ask = TESELA_OPENCL_FUNCTION(clGetEventInfo);
-  cl_int result = ask(event, which, room, value, size);
-  if (which != CL_EVENT_COMMAND_EXECUTION_STATUS) return result;
-  cl_int& status = *static_cast<cl_int*>(value);
-  if (result == CL_SUCCESS && status > CL_COMPLETE) return result;
-  if (result == CL_SUCCESS) result = status < 0 ? status : clWaitForEvents(1, &event);
-  tesela::runtime::note_if_failed(result, "work on a device");
-  status = CL_COMPLETE;
-  if (size != nullptr) *size = sizeof(status);
-  return CL_SUCCESS;
-}
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

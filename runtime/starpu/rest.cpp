@@ -1,6 +1,7 @@
 #include "runtime/starpu/rest.hpp"
 
 #include <sched.h>
+#include <starpu_config.h>
 
 #include <algorithm>
 #include <iterator>
@@ -13,6 +14,10 @@ constexpr std::chrono::microseconds patience_in_a_call(3000);
 constexpr std::chrono::microseconds patience_between_calls(500);
 
 }  // namespace
+
+Rest::Rest(std::vector<Core> homes) : homes_(std::move(homes)) {
+  asleep_.reserve(STARPU_MAXCPUS);  // a worker has no way to fail
+}
 
 void Rest::go_home(int worker) const {
   if (!homes_.empty()) confine_this_thread(homes_[worker]);

@@ -16,7 +16,7 @@ namespace tesela::runtime::starpu {
 class Rest {
 public:
   /// Each worker stays on its home, if there are any.
-  explicit Rest(std::vector<Core> homes) : homes_(std::move(homes)) {}
+  explicit Rest(std::vector<Core> homes);
 
   void go_home(int worker) const;
 

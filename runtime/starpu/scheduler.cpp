@@ -21,6 +21,12 @@ Ticket& ticket_of(const starpu_task* task) { return *static_cast<Ticket*>(task->
 
 }  // namespace
 
+Ticket::Ticket() {
+  Line line;
+  line.try_emplace({});
+  place = line.extract(line.begin());
+}
+
 Scheduler::Scheduler(std::vector<int> devices, std::vector<Core> cores, bool by_priority)
     : devices_(std::move(devices)),
       rest_(std::move(cores)),
@@ -96,6 +102,10 @@ void Scheduler::dismiss() {
   gpu_work_.notify_all();
 }
 
+void Scheduler::require_device(int gpu) const {
+  if (gpu >= std::ssize(devices_)) throw Error("a GPU that the call was to use has failed");
+}
+
 unsigned Scheduler::node_of(int gpu) const {
   const int device = devices_[gpu];
   return starpu_worker_get_memory_node(
@@ -104,12 +114,13 @@ unsigned Scheduler::node_of(int gpu) const {
 }
 
 void Scheduler::Queue::push(starpu_task* task) {
-  tasks.emplace(ticket_of(task).order, task);
+  ticket_of(task).place.mapped() = task;
+  tasks.insert(std::move(ticket_of(task).place));
   seconds += ticket_of(task).gpu_seconds;
   ++size;
 }
 
-starpu_task* Scheduler::Queue::take(decltype(tasks)::iterator position) {
+starpu_task* Scheduler::Queue::take(Ticket::Line::iterator position) {
   if (position == tasks.end()) return nullptr;
   starpu_task* const task = tasks.extract(position).mapped();
   seconds -= ticket_of(task).gpu_seconds;
@@ -118,8 +129,8 @@ starpu_task* Scheduler::Queue::take(decltype(tasks)::iterator position) {
 }
 
 void Scheduler::push(starpu_task* task) {
-  if (!by_priority_) std::get<1>(ticket_of(task).order) = 0;
-  const Ticket ticket = ticket_of(task);  // a worker may end the task as soon as it is queued
+  Ticket& ticket = ticket_of(task);
+  if (!by_priority_) std::get<1>(ticket.place.key()) = 0;
   if (ticket.prefetch) starpu_prefetch_task_input_on_node(task, node_of(ticket.gpu));
   starpu_push_task_end(task);
   const std::scoped_lock lock(mutex_);

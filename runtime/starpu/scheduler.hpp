@@ -20,7 +20,12 @@ namespace tesela::runtime::starpu {
 /// What the scheduler knows of a task. StarPU carries it as the task's argument.
 struct Ticket {
   /// The lowest runs first: the call's number, minus the priority, the task's number.
-  std::tuple<std::uint64_t, Index, std::uint64_t> order;
+  using Order = std::tuple<std::uint64_t, Index, std::uint64_t>;
+  using Line = std::map<Order, starpu_task*>;
+
+  Ticket();
+
+  Line::node_type place;  ///< made beforehand, since a worker has no way to fail
   int gpu = Task::cores;
   bool panel = false;
   bool prefetch = false;
@@ -59,16 +64,18 @@ public:
 
   /// Whether the cores have tasks to go on with.
   [[nodiscard]] bool has_backlog() const { return cores_.size > 0; }
+  /// Throws unless there are workers for a task's `gpu`. A plan may be older than the workers.
+  void require_device(int gpu) const;
   [[nodiscard]] unsigned node_of(int gpu) const;
 
 private:
   struct Queue {
-    std::map<decltype(Ticket::order), starpu_task*> tasks;
+    Ticket::Line tasks;
     double seconds = 0;
     std::atomic<int> size = 0;  ///< read without the lock
 
     void push(starpu_task* task);
-    starpu_task* take(decltype(tasks)::iterator position);
+    starpu_task* take(Ticket::Line::iterator position);
   };
   struct GpuQueues {
     Queue panels;

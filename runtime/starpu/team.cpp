@@ -1,6 +1,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/starpu/engine.hpp"
 #include "runtime/starpu/executor.hpp"
+#include "runtime/starpu/scheduler.hpp"
 
 namespace tesela::runtime::starpu {
 namespace {

@@ -2,17 +2,15 @@
 
 #include <bit>
 #include <cerrno>
+#include <utility>
 
 #include "runtime/starpu/buffers.hpp"
 #include "runtime/starpu/gpu_workers.hpp"
 #include "runtime/starpu/opencl_workers.hpp"
+#include "runtime/starpu/shortage.hpp"
 
 namespace tesela::runtime::starpu {
 namespace {
-
-Replica& replica_of(starpu_data_handle_t handle, int node = STARPU_MAIN_RAM) {
-  return *static_cast<Replica*>(starpu_data_get_interface_on_node(handle, node));
-}
 
 /// cuBLAS is fastest on aligned columns. On the host they are packed, for messages.
 Index leading_dimension(Index rows, bool on_host) {
@@ -34,6 +32,28 @@ void place(Replica& replica, std::byte* data, unsigned node) {
   replica.buffer = {data, leading_dimension(replica.rect.rows.size(), is_host(node))};
 }
 
+starpu_ssize_t allocate(void* interface, unsigned node) {
+  auto& replica = *static_cast<Replica*>(interface);
+  std::byte* data = is_host(node)
+                        ? static_cast<std::byte*>(take_buffer(replica.capacity))
+                        : std::bit_cast<std::byte*>(starpu_malloc_on_node(node, replica.capacity));
+  if (data == nullptr) data = shortage::give_up(node, replica.capacity);
+  if (data == nullptr) return -ENOMEM;
+  place(replica, data, node);
+  return static_cast<starpu_ssize_t>(replica.capacity);
+}
+
+void deallocate(void* interface, unsigned node) {
+  auto& replica = *static_cast<Replica*>(interface);
+  std::byte* const data = std::exchange(replica.buffer, {}).data;
+  if (data == shortage::placeholder()) return;
+  if (is_host(node)) {
+    return_buffer(data);
+  } else {
+    starpu_free_on_node(node, std::bit_cast<std::uintptr_t>(data), replica.capacity);
+  }
+}
+
 starpu_data_interface_ops make_interface() {
   starpu_data_interface_ops ops{};
   ops.register_data_handle = [](starpu_data_handle_t handle, int home_node, void* given) {
@@ -41,28 +61,11 @@ starpu_data_interface_ops make_interface() {
     Replica away = home;
     away.buffer = {};
     for (int node = 0; node < STARPU_MAXNODES; ++node)
-      replica_of(handle, node) = node == home_node ? home : away;
+      Replica::of(handle, node) = node == home_node ? home : away;
   };
-  ops.unregister_data_handle = [](starpu_data_handle_t handle) { delete replica_of(handle).kept; };
-  ops.allocate_data_on_node = [](void* interface, unsigned node) -> starpu_ssize_t {
-    auto& replica = *static_cast<Replica*>(interface);
-    const std::uintptr_t address =
-        is_host(node) ? std::bit_cast<std::uintptr_t>(take_buffer(replica.capacity))
-                      : starpu_malloc_on_node(node, replica.capacity);
-    if (address == 0) return -ENOMEM;
-    place(replica, std::bit_cast<std::byte*>(address), node);
-    return static_cast<starpu_ssize_t>(replica.capacity);
-  };
-  ops.free_data_on_node = [](void* interface, unsigned node) {
-    auto& replica = *static_cast<Replica*>(interface);
-    if (is_host(node)) {
-      return_buffer(replica.buffer.data);
-    } else {
-      starpu_free_on_node(node, std::bit_cast<std::uintptr_t>(replica.buffer.data),
-                          replica.capacity);
-    }
-    replica.buffer = {};
-  };
+  ops.unregister_data_handle = [](starpu_data_handle_t handle) { delete Replica::of(handle).kept; };
+  ops.allocate_data_on_node = allocate;
+  ops.free_data_on_node = deallocate;
   ops.reuse_data_on_node = [](void* interface, const void* cached, unsigned node) {
     place(*static_cast<Replica*>(interface), static_cast<const Replica*>(cached)->buffer.data,
           node);
@@ -70,9 +73,9 @@ starpu_data_interface_ops make_interface() {
   ops.to_pointer = [](void* interface, unsigned /*node*/) -> void* {
     return static_cast<Replica*>(interface)->buffer.data;
   };
-  ops.get_size = [](starpu_data_handle_t handle) { return replica_of(handle).capacity; };
+  ops.get_size = [](starpu_data_handle_t handle) { return Replica::of(handle).capacity; };
   ops.footprint = [](starpu_data_handle_t handle) {
-    return static_cast<std::uint32_t>(replica_of(handle).capacity >> 8);
+    return static_cast<std::uint32_t>(Replica::of(handle).capacity >> 8);
   };
   ops.alloc_footprint = ops.footprint;
   ops.alloc_compare = [](void* a, void* b) {
@@ -100,6 +103,17 @@ int node_of_device(int device) {
 
 }  // namespace
 
+Replica& Replica::of(starpu_data_handle_t handle, int node) {
+  return *static_cast<Replica*>(starpu_data_get_interface_on_node(handle, node));
+}
+
+bool Replica::has_entries() const { return !spoilt && buffer.data != shortage::placeholder(); }
+
+void Replica::require_entries() const {
+  if (spoilt) throw Error("an operand was lost when an earlier call failed");
+  if (!has_entries()) throw Error("there was no memory for a tile");
+}
+
 void Tile::register_interface() { starpu_data_register_ops(tile_interface()); }
 
 Tile& Tile::under(const Window& piece) {
@@ -117,8 +131,11 @@ Tile& Tile::at(const Window& workspace, std::shared_ptr<void> memory) {
     Replica replica{{static_cast<std::byte*>(memory.get()), rect.rows.size()},
                     rect,
                     workspace.tiling->element_size};
-    replica.kept = new std::shared_ptr<void>(std::move(memory));
-    return std::make_shared<Tile>(replica, STARPU_MAIN_RAM, true);
+    auto kept = std::make_unique<std::shared_ptr<void>>(std::move(memory));
+    replica.kept = kept.get();
+    auto tile = std::make_shared<Tile>(replica, STARPU_MAIN_RAM, true);
+    std::ignore = kept.release();
+    return tile;
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "runtime/starpu/failures.hpp"
 #include "runtime/task.hpp"
 #include "runtime/users.hpp"
 
@@ -18,6 +19,20 @@ struct Replica {
   Part live = Part::all;
   std::size_t capacity = 0;               ///< bytes that a copy away from home is given
   std::shared_ptr<void>* kept = nullptr;  ///< released when StarPU is done with the tile
+  bool spoilt = false;  ///< a task or a transfer that was to write the entries has failed
+
+  static Replica& of(starpu_data_handle_t handle, int node = STARPU_MAIN_RAM);
+
+  [[nodiscard]] bool has_entries() const;
+  /// Throws if it has not.
+  void require_entries() const;
+  /// Takes the entries of `source` by running `copy`, unless there are none. Returns whether it
+  /// did.
+  bool copy_from(const Replica& source, const auto& copy) noexcept {
+    spoilt = false;
+    spoilt = !source.has_entries() || !has_entries() || !SharedFailures::catch_from(copy);
+    return !spoilt;
+  }
 };
 
 /// A tile's StarPU handle.

@@ -1,17 +1,39 @@
 #include "tests/cuda_double/core/call.hpp"
 
+#include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 #include <unordered_map>
 
 #include "tests/cuda_double/core/settings.hpp"
+#include "tests/cuda_double/core/streams.hpp"
 #include "tests/cuda_double/counters.hpp"
 
 namespace cuda_double {
 namespace {
 
 auto& calls = immortal<std::unordered_map<std::string_view, long>>();
+Fault (*decide_fault)(std::string_view) = nullptr;
+bool devices_are_lost = false;
+int calls_running = 0;  ///< they let go of the lock while they run work
+
+/// What the driver answers without a context.
+bool outlives_a_fault(std::string_view name) {
+  constexpr std::array<std::string_view, 5> names{
+      "cudaGetDevice", "cudaGetDeviceCount", "cudaGetDeviceProperties", "cudaDeviceGetAttribute",
+      "cudaDeviceCanAccessPeer"};
+  return std::ranges::count(names, name) > 0;
+}
+
+Fault fault_of(std::string_view name) {
+  const Settings& chosen = settings();
+  if (++calls[name] == chosen.failing_call && name == chosen.failing_function) return chosen.fault;
+  return decide_fault != nullptr ? decide_fault(name) : Fault::none;
+}
 
 }  // namespace
 
@@ -41,7 +63,24 @@ Call::Call(const char* function) {
   this_thread().function = function;
   require(!this_thread().running_work, "a host function must not call CUDA");
   const std::string_view name = documented_name(function);
-  fails_ = ++calls[name] == settings().failing_call && name == settings().failing_function;
+  const Fault fault = fault_of(name);
+  devices_are_lost = devices_are_lost || fault == Fault::devices_lost;
+  lost_ = devices_are_lost && !outlives_a_fault(name);
+  fails_ = lost_ || fault == Fault::call;
+  // No work is still running when a real wait, or any call after a fault, returns an error.
+  while (lost_ && calls_running > 0) {
+    state_mutex().unlock();
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    state_mutex().lock();
+  }
+  if (!lost_) ++calls_running;
+  if (fails_ && !lost_ && name.ends_with("Synchronize")) {
+    for (int device = 0; device < settings().devices; ++device) synchronize_device(device);
+  }
+}
+
+Call::~Call() {
+  if (!lost_) --calls_running;
 }
 
 void require_device(int device) {
@@ -54,6 +93,11 @@ void* new_handle() {
 }
 
 }  // namespace cuda_double
+
+void cuda_double_inject(cuda_double::Fault (*decide)(std::string_view function)) {
+  const std::scoped_lock lock(cuda_double::state_mutex());
+  cuda_double::decide_fault = decide;
+}
 
 long cuda_double_calls(const char* function) {
   const std::scoped_lock lock(cuda_double::state_mutex());

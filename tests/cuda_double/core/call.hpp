@@ -46,13 +46,18 @@ std::string_view documented_name(std::string_view symbol);
 class Call {
 public:
   explicit Call(const char* function);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
 
-  /// Whether this is the call that CUDA_DOUBLE_FAIL names.
+  /// Whether a fault is injected in this call, or in an earlier one has lost the devices.
   [[nodiscard]] bool fails() const { return fails_; }
+  [[nodiscard]] bool devices_lost() const { return lost_; }
 
 private:
   std::lock_guard<std::mutex> lock_{state_mutex()};
   bool fails_;
+  bool lost_;
 };
 
 /// Runs the body of a cuBLAS or cuSOLVER entry point. Both give success the value 0.

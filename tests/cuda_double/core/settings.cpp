@@ -41,9 +41,13 @@ Settings read_settings() {
   Settings result{static_cast<int>(devices), card == "consumer" ? consumer : datacenter, "", 0};
   result.card.memory = number_or("CUDA_DOUBLE_MEMORY", result.card.memory);
 
-  if (const std::string_view failure = variable("CUDA_DOUBLE_FAIL"); !failure.empty()) {
+  if (std::string_view failure = variable("CUDA_DOUBLE_FAIL"); !failure.empty()) {
+    if (constexpr std::string_view lost = ":lost"; failure.ends_with(lost)) {
+      result.fault = Fault::devices_lost;
+      failure.remove_suffix(lost.size());
+    }
     const std::size_t colon = failure.find(':');
-    require(colon != std::string_view::npos, "CUDA_DOUBLE_FAIL has the form function:nth");
+    require(colon != std::string_view::npos, "CUDA_DOUBLE_FAIL has the form function:nth[:lost]");
     result.failing_function = documented_name(failure.substr(0, colon));
     result.failing_call =
         static_cast<long>(whole_number("CUDA_DOUBLE_FAIL", failure.substr(colon + 1)));

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string>
 
+#include "tests/cuda_double/injection.hpp"
+
 namespace cuda_double {
 
 struct Card {
@@ -23,6 +25,7 @@ struct Settings {
   Card card;
   std::string failing_function;
   long failing_call;  ///< counted from 1
+  Fault fault = Fault::call;
 };
 
 const Settings& settings();

@@ -23,7 +23,7 @@ cudaError_t runtime_call(const char* function, cudaError_t injected, Body body) 
   const Call call(function);
   cudaError_t status = cudaSuccess;
   if (call.fails()) {
-    status = injected;
+    status = call.devices_lost() ? cudaErrorLaunchFailure : injected;
   } else if (settings().devices == 0) {
     status = cudaErrorNoDevice;
   } else if constexpr (std::is_void_v<decltype(body())>) {
