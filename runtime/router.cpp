@@ -87,6 +87,7 @@ int Router::gpu_for(const Task& task, Owner owner) const {
   if (plan_.gpus.empty() || task.role == Role::host) return Task::cores;
   const int gpu = plan_.gpus[static_cast<std::size_t>(owner.turn) % plan_.gpus.size()];
   // StarPU would wait for ever on a task that cannot fit.
+  constexpr std::size_t least_buffer = 256;  // what the smallest tile takes on a GPU
   std::size_t bytes = 0;
   for (const Operand& operand : task.operands) {
     const Window& window = operand.window;
@@ -98,8 +99,8 @@ int Router::gpu_for(const Task& task, Owner owner) const {
       largest_tile =
           std::max(largest_tile, tiling.tile_at(piece.rows.begin, piece.cols.begin).area());
     }
-    bytes += static_cast<std::size_t>(largest_tile) * tiling.element_size;
-    if (pieces.size() > 1) bytes += window.bytes();
+    bytes += std::max(static_cast<std::size_t>(largest_tile) * tiling.element_size, least_buffer);
+    if (pieces.size() > 1) bytes += std::max(window.bytes(), least_buffer);
   }
   return bytes <= plan_.task_memory ? gpu : Task::cores;
 }
