@@ -22,7 +22,7 @@ constexpr std::size_t longest_without_node = std::size_t{1} << 20;
 constexpr io::Quota objects{"nodes, edges and subgraphs", 10'000'000, 0};
 /// Each object has room for every attribute, and is listed in each subgraph around it.
 constexpr int most_attributes = 256;
-constexpr int deepest = 64;
+constexpr int deepest = 32;
 
 std::mutex turns;
 

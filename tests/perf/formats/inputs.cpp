@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(deep_nesting_is_refused_or_harmless) {
       check_refused(endless("{\"a\":", level) + " | head -n 200000", arguments, "over 64 deep");
     }
   }
-  check_refused(endless("digraph ", "{ a"), simulate, "over 64 deep");
+  check_refused(endless("digraph ", "{ a"), simulate, "over 32 deep");
 
   std::string entities = "<!DOCTYPE adag [<!ENTITY e0 'laugh'>";
   for (int k = 0; k < 40; ++k) entities += fmt::format("<!ENTITY e{0} '&e{1};&e{1};'>", k + 1, k);
