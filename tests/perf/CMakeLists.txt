@@ -20,6 +20,8 @@ add_dependencies(test_command tesela_cli faulty_peer)
 tesela_test(command COMMAND test_command)
 tesela_test(command_gpu DOUBLED_GPUS 1 ENVIRONMENT TESELA_GPUS=1 TESELA_DIRECT_BELOW=0
   COMMAND test_command --run_test=usage/info*:solve/a_generated_system:bench_beside_cusolver:sweep_on_gpus:bench_cg)
+tesela_test(command_edge_cases_gpu COMMAND test_command --run_test=solve_edge_cases
+  DOUBLED_GPUS 2 ENVIRONMENT TESELA_GPUS=2 TESELA_THREADS=0)
 if(TESELA_MPI)
   tesela_test(command_edge_cases_ranks COMMAND test_command --run_test=solve_edge_cases:!*/needs_few*
     ENVIRONMENT TEST_RANKS=4 "TEST_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4"

@@ -40,6 +40,7 @@ endfunction()
 tesela_test_each("" test_runtime process process.cpp)
 tesela_test_as_a_guest(cpp_ test_runtime TEST_INTERFACE=cpp)
 tesela_test_as_a_guest(c_ test_runtime TEST_INTERFACE=c)
+tesela_test_as_a_guest(cg_ test_runtime TEST_INTERFACE=cg TESELA_DIRECT_BELOW=0)
 
 if(TESELA_CUDA)
   tesela_test_program(test_gpus SOURCES gpus.cpp LIBRARIES tesela CUDA::cudart ${CMAKE_DL_LIBS})
