@@ -37,6 +37,8 @@ foreach(block ${blocks})
   if(extension STREQUAL .f90)
     target_link_libraries(${name} PRIVATE tesela::lapack)
   elseif(text MATCHES "#include \"algorithms/")
+    # As in libtesela: StarPU calls back into the runtime, which an archive would not satisfy.
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:tesela_runtime>)
     target_link_libraries(${name} PRIVATE tesela_algorithms)
     set(tasks ENVIRONMENT TESELA_DIRECT_BELOW=0 TESELA_TILE=64)
     tesela_test(${name}_tasks ${run} ${tasks})
