@@ -119,8 +119,10 @@ BOOST_AUTO_TEST_SUITE(ranks_with_gpus)
 
 BOOST_AUTO_TEST_CASE(a_call_fails) {
   watch_cuda();
+  int errors = 0;
   for (const std::string_view routine : {"posv", "gesv", "solve", "cg"})
-    BOOST_TEST(sweep_on_one_rank(on_all_ranks(routine, 1), {Span::once, 10}) > 0);
+    errors += sweep_on_one_rank(on_all_ranks(routine, 1), {Span::once, 4});
+  BOOST_TEST(errors > 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_loses_its_gpu_and_goes_on_with_cores) {

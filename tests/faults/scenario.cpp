@@ -136,9 +136,8 @@ struct System {
         known(given, sides, entry_of_x),
         spare(given, sides, [](Index /*i*/, Index /*j*/) { return 0.0; }),
         pivots(static_cast<std::size_t>(given.order)),
-        narrow_pivots(pivots.size()) {
-    if (given.routine == "cg") sparse.emplace(given, b.data());
-  }
+        narrow_pivots(pivots.size()),
+        sparse(given, b.data()) {}
 
   Matrix<Index> pivot_column() {
     return Matrix<Index>::on_host(pivots.data(), scenario.order, 1, scenario.order);
@@ -154,7 +153,7 @@ struct System {
   Operand spare;
   std::vector<Index> pivots;
   std::vector<int> narrow_pivots;
-  std::optional<SparseRows> sparse;
+  SparseRows sparse;
 };
 
 // These need no memory, of which there may be none.
@@ -242,7 +241,7 @@ const std::map<std::string_view, Routine> routines{
     {"cg",
      {Leaves::x_in_rows, true,
       [](System& s) {
-        SparseRows& rows = s.sparse.value();
+        SparseRows& rows = s.sparse;
         const int blocks = s.scenario.settings.gpus == 1 ? 1 : 2;
         const SparseMatrix<double> a{std::ssize(rows.x), rows.starts.data(), rows.columns.data(),
                                      rows.values.data(), s.scenario.grid};
@@ -300,7 +299,7 @@ bool is_near(double x, double y) { return std::abs(x - y) < 1e-7; }
 bool is_right(System& s, Leaves leaves) {
   const auto is_x = [](Index i, Index j, double x) { return is_near(x, entry_of_x(i, j)); };
   if (leaves == Leaves::x_in_rows) {
-    const SparseRows& rows = s.sparse.value();
+    const SparseRows& rows = s.sparse;
     Index i = rows.first;
     return std::ranges::all_of(rows.x, [&](double x) { return is_x(i++, 0, x); });
   }

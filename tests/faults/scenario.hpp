@@ -19,7 +19,7 @@ struct Scenario {
   std::string_view routine;  ///< one of `routines()`
   Settings settings;
   Place place = Place::host;
-  Grid grid = Grid();
+  Grid grid = Grid(1, 1);
   Index order = 40;
   Devices cg_devices = Devices::automatic;
   bool ends_with_stop = false;
