@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   check_fails("bench potrf --n 9 --scheduler best", "priority, fifo");
   check_fails("bench potrf --n 9 --gpus 1", "--gpus is 1");
   check_fails("bench dsgesv --n 9 --type s", "take types d and z");
-  check_fails("bench potrf --n 9 -o results.txt", ".csv, .json or .html");
+  check_fails("bench potrf --n 9 -o results.txt", ".csv, .json, .html or .svg");
   check_fails("bench potrf --n 9 -o absent/results.csv", "absent/results.csv");
 }
 
@@ -99,6 +99,16 @@ BOOST_AUTO_TEST_CASE(peers_get_the_threads) {
       run(fmt::format("bench potrf --n 9 --threads 1,3 --repeat 1 --peer '{}'", FAULTY_PEER));
   CHECK_MENTIONS(outcome.errors, "threads 1,");
   CHECK_MENTIONS(outcome.errors, "threads 3,");
+}
+
+BOOST_AUTO_TEST_CASE(one_chart_has_a_line_for_each_routine_and_setting) {
+  sweep("potrf getrf --n 4,8,16 --type s,d -o rates.svg");
+  const std::string rates = get("rates.svg");
+  BOOST_TEST(rates.starts_with("<svg xmlns="));
+  for (const char* text : {">potrf, s<", ">getrf, d<", ">GFLOP/s<", ">16<"})
+    CHECK_MENTIONS(rates, text);
+  sweep(fmt::format("transpose --n 4 --type z --peer '{}' -o speedups.svg", FAULTY_PEER));
+  CHECK_MENTIONS(get("speedups.svg"), ">Speedup over the fastest peer<");
 }
 
 BOOST_AUTO_TEST_CASE(a_peer_s_name_stays_text) {

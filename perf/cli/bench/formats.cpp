@@ -1,6 +1,7 @@
 #include "perf/cli/bench/formats.hpp"
 
 #include "perf/cli/bench/cells.hpp"
+#include "perf/cli/bench/panels.hpp"
 #include "perf/cli/json.hpp"
 #include "perf/cli/output/csv.hpp"
 
@@ -91,7 +92,9 @@ Format format_for(const std::string& path) {
   if (path.ends_with(".json")) return bench_json;
   if (path.ends_with(".csv")) return bench_csv;
   if (path.ends_with(".html")) return bench_page;
-  throw Error('"' + path + "\" does not end in .csv, .json or .html");
+  if (path.ends_with(".svg"))
+    return [](const BenchReport& report) { return summary_chart(report.points); };
+  throw Error('"' + path + "\" does not end in .csv, .json, .html or .svg");
 }
 
 }  // namespace tesela::cli

@@ -112,7 +112,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, const Words& words) {
   command.add_flag("--no-gemm", sweep.without_gemm,
                    "Leave out the reference gemm, and the share of its rate");
   add_count(command, "--repeat", sweep.rounds, 1, "Timed rounds after the warm-up (default: 5)");
-  add_words(command, "-o,--output", "Write a .csv, .json or .html file; may be repeated",
+  add_words(command, "-o,--output", "Write a .csv, .json, .html or .svg file; may be repeated",
             [&options](const Words& paths) {
               for (const std::string& path : paths) format_for(path);
               options.outputs = paths;

@@ -69,6 +69,33 @@ std::string choose_axis(const Points& points) {
   return chosen;
 }
 
+constexpr const char* speedup_name = "Speedup over the fastest peer";
+
+/// The line at a speedup of 1.
+Line level_line(std::size_t ticks) {
+  Line level{"", 0, {}, true};
+  for (std::size_t k = 0; k < ticks; ++k) level.marks.push_back({k, 1, 0, ""});
+  return level;
+}
+
+Points without_references(const std::vector<bench::Point>& points) {
+  Points asked;
+  for (const bench::Point& point : points) {
+    if (!point.is_reference) asked.push_back(&point);
+  }
+  return asked;
+}
+
+/// A point's coordinates in words, but for some.
+std::string labels_of(const bench::Point& point, const Axes& left_out) {
+  std::string text;
+  for (const Cell& cell : coordinates(point)) {
+    if (!cell.is_empty() && !left_out.contains(cell.name))
+      text += (text.empty() ? "" : ", ") + label(cell);
+  }
+  return text;
+}
+
 class Panel {
 public:
   /// A line's name keeps its colour from one panel to the next, by its place in `colours`.
@@ -87,14 +114,11 @@ public:
     std::vector<Line> rates = rates_;
     if (!gemm_.marks.empty()) rates.push_back(gemm_);
     std::vector<Line> speedups = speedups_;
-    if (!speedups.empty()) {
-      Line& level = speedups.emplace_back(Line{"", 0, {}, true});
-      for (std::size_t k = 0; k < ticks_.size(); ++k) level.marks.push_back({k, 1, 0, ""});
-    }
+    if (!speedups.empty()) speedups.push_back(level_line(ticks_.size()));
     return fmt::format(
         "<section><h3>{}</h3>{}{}{}</section>\n", escape_html(heading), legend(rates),
         line_chart(axis_, ticks_, timed_ ? "Milliseconds (lower is faster)" : "GFLOP/s", rates),
-        line_chart(axis_, ticks_, "Speedup over the fastest peer", speedups));
+        line_chart(axis_, ticks_, speedup_name, speedups));
   }
 
 private:
@@ -154,10 +178,7 @@ private:
 }  // namespace
 
 std::string chart_panels(const std::vector<bench::Point>& points) {
-  Points asked;
-  for (const bench::Point& point : points) {
-    if (!point.is_reference) asked.push_back(&point);
-  }
+  const Points asked = without_references(points);
   std::string html;
   std::vector<std::string> colours;
   for (const auto& routine :
@@ -169,18 +190,41 @@ std::string chart_panels(const std::vector<bench::Point>& points) {
     for (const std::string& setting : teselas_settings) {
       if (ticks_on(setting, family).size() > 1) in_lines.insert(setting);
     }
-    const auto heading = [&](const bench::Point& point) {
-      std::string text;
-      for (const Cell& cell : coordinates(point)) {
-        if (!cell.is_empty() && !in_lines.contains(cell.name))
-          text += (text.empty() ? "" : ", ") + label(cell);
-      }
-      return text;
-    };
+    const auto heading = [&](const bench::Point& point) { return labels_of(point, in_lines); };
     for (const auto& [name, members] : group(family, heading))
       html += Panel(members, axis, colours).html(name);
   }
   return html;
+}
+
+std::string summary_chart(const std::vector<bench::Point>& points) {
+  const Points asked = without_references(points);
+  const std::string varied = choose_axis(asked);
+  const std::string axis = varied.empty() ? "n" : varied;
+  std::vector<std::string> ticks = ticks_on(axis, asked);
+  Axes alike{axis};
+  for (const Cell& cell : coordinates({})) {
+    std::vector<std::string> values = ticks_on(cell.name, asked);
+    std::erase(values, "-");
+    if (values.size() < 2 && cell.name != "routine") alike.insert(cell.name);
+  }
+  const bool has_peers = std::ranges::any_of(
+      asked, [](const bench::Point* point) { return fastest_peer(*point) != nullptr; });
+  std::vector<Line> lines;
+  for (const auto& [name, members] :
+       group(asked, [&](const bench::Point& point) { return labels_of(point, alike); })) {
+    Line& line = lines.emplace_back(Line{name, lines.size(), {}});
+    for (const bench::Point* point : members) {
+      const bench::Result& ours = point->results.front();
+      if (!ours.has_figures() || (has_peers ? !ours.speedup : point->flops == 0)) continue;
+      const double value =
+          has_peers ? ours.speedup.value_or(0) : gflops(point->flops, ours.median_seconds);
+      line.marks.push_back({position_in(ticks, cell_named(coordinates(*point), axis).text), value,
+                            0, fmt::format("{}: {:.2f}", title(*point), value)});
+    }
+  }
+  if (has_peers) lines.push_back(level_line(ticks.size()));
+  return line_chart_file(axis, ticks, has_peers ? speedup_name : "GFLOP/s", lines);
 }
 
 }  // namespace tesela::cli

@@ -17,6 +17,7 @@ constexpr double left = 56;
 constexpr double right = width - 8;
 constexpr double top = 30;
 constexpr double bottom = height - 42;
+constexpr double letter_width = 8;
 
 /// Hues that colour-blind readers can tell apart, and then the same in dots.
 std::string stroke(const Line& line) {
@@ -52,10 +53,9 @@ public:
       svg += fmt::format(R"(<path class="rule" d="M{} {:.1f}H{}"/>)", left, y(k * step_), right);
       svg += text_at(left - 6, y(k * step_) + 4, "end", fmt::format("{:g}", k * step_));
     }
-    constexpr double letter = 8;
     const auto letters =
         static_cast<double>(std::ranges::max(ticks, {}, &std::string::size).size());
-    const auto stride = static_cast<std::size_t>(letter * (letters + 1) / slot_) + 1;
+    const auto stride = static_cast<std::size_t>(letter_width * (letters + 1) / slot_) + 1;
     for (std::size_t k = 0; k < ticks.size(); k += stride)
       svg += text_at(x(k), bottom + 17, "middle", ticks[k]);
     return svg;
@@ -124,6 +124,23 @@ std::string legend(const std::vector<Line>& lines) {
         stroke(line), escape_html(line.name));
   }
   return R"(<p class="legend">)" + html + "</p>";
+}
+
+std::string line_chart_file(const std::string& x_name, const std::vector<std::string>& ticks,
+                            const std::string& y_name, const std::vector<Line>& lines) {
+  std::string svg = fmt::format(R"(<svg width="{}" height="{}">{}</svg>)", width, height,
+                                line_chart(x_name, ticks, y_name, lines));
+  double y = top;
+  std::size_t letters = 0;
+  for (const Line& line : lines) {
+    if (line.name.empty()) continue;
+    svg += fmt::format("\n<path class=\"line\" {} d=\"M{} {}h28\"/>", stroke(line), width + 8, y) +
+           text_at(width + 42, y + 4, "start", line.name);
+    y += 20;
+    letters = std::max(letters, line.name.size());
+  }
+  return svg_file(width + 50 + letter_width * static_cast<double>(letters), std::max(height, y),
+                  svg);
 }
 
 std::string ratio_chart(const std::vector<Bar>& bars) {

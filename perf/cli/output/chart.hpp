@@ -28,6 +28,9 @@ double tick_step(double highest);
 std::string line_chart(const std::string& x_name, const std::vector<std::string>& ticks,
                        const std::string& y_name, const std::vector<Line>& lines);
 std::string legend(const std::vector<Line>& lines);
+/// A line chart with its legend, as an SVG file.
+std::string line_chart_file(const std::string& x_name, const std::vector<std::string>& ticks,
+                            const std::string& y_name, const std::vector<Line>& lines);
 
 struct Bar {
   std::string name;

@@ -23,7 +23,10 @@ tbody + tbody, thead + tbody { border-top: 1px solid #ddd }
 .track b { position: absolute; top: 0; bottom: 0; border-left: 1px solid #555 }
 .track i { display: block; height: 12px; background: #0072b2 } .loss i { background: #b3261e }
 .legend span { display: inline-block; margin-right: 1.2em; font-size: 13px }
-.chart { width: 540px; max-width: 100%; margin-right: 20px; font-size: 12px; fill: #444 }
+.chart { width: 540px; max-width: 100%; margin-right: 20px }
+)";
+
+constexpr const char* drawing_style = R"(.chart { font-size: 12px; fill: #444 }
 .rule { stroke: #e2e2e2 } circle { fill: currentColor }
 .line { fill: none; stroke: currentColor; stroke-width: 2 }
 .whisker { stroke: currentColor; stroke-dasharray: none }
@@ -51,11 +54,21 @@ std::string html_page(const std::string& title, const std::string& body, const s
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{0}</title>
-<style>{1}{2}</style>
+<style>{1}{2}{3}</style>
 <h1>{0}</h1>
-{3}</html>
+{4}</html>
 )",
-                     escape_html(title), common_style, style, body);
+                     escape_html(title), common_style, drawing_style, style, body);
+}
+
+std::string svg_file(double width, double height, const std::string& body) {
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" class="chart" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif">
+<style>{2}</style>
+<rect width="100%" height="100%" fill="#fff"/>
+{3}</svg>
+)",
+      width, height, drawing_style, body);
 }
 
 }  // namespace tesela::cli

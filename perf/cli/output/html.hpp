@@ -14,5 +14,7 @@ std::string paragraph(const char* kind, const std::string& text);
 /// and the charts of chart.hpp.
 std::string html_page(const std::string& title, const std::string& body,
                       const std::string& style = "");
+/// A drawing as a file of its own, in the style of the pages.
+std::string svg_file(double width, double height, const std::string& body);
 
 }  // namespace tesela::cli
