@@ -38,8 +38,11 @@ struct TraceSwap {
     };
     const Index row = follow(top + i, j % 2 == 0);
     const bool outside = row < top || row >= top + count;
-    if (j % 2 == 0) return moves.set(i, j, outside ? row : -1);
-    moves.set(i, j, (outside ? follow(row, false) : row) - top);
+    if (j % 2 == 0) {
+      moves.set(i, j, outside ? row : -1);
+    } else {
+      moves.set(i, j, (outside ? follow(row, false) : row) - top);
+    }
   }
 };
 
