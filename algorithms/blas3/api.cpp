@@ -97,9 +97,9 @@ Future apply_triangle(const char* routine, const auto& algorithm, Side side, Upl
 
 }  // namespace
 
-template <Scalar T>
+template <class T>
 Future gemm(Value<T> alpha, const Input<T>& a, const Input<T>& b, Value<T> beta,
-            const Matrix<T>& c) {
+            const Writable<T>& c) {
   require_shapes(a.rows() == c.rows() && a.cols() == b.rows() && b.cols() == c.cols(), "gemm",
                  "A, B and C must be m x k, k x n and m x n", a, b, c);
   // When the inner dimension is the long one, it is the one that both inputs' block columns divide.
@@ -114,49 +114,49 @@ Future gemm(Value<T> alpha, const Input<T>& a, const Input<T>& b, Value<T> beta,
       c, a, deep ? b.transpose() : b);
 }
 
-template <Scalar T>
-Future herk(Uplo uplo, Real<T> alpha, const Input<T>& a, Real<T> beta, const Matrix<T>& c) {
+template <class T>
+Future herk(Uplo uplo, Real<T> alpha, const Input<T>& a, Real<T> beta, const Writable<T>& c) {
   return update_triangle<T>("herk", Symmetry::hermitian, uplo, alpha, a, beta, c);
 }
 
-template <Scalar T>
-Future syrk(Uplo uplo, Value<T> alpha, const Input<T>& a, Value<T> beta, const Matrix<T>& c) {
+template <class T>
+Future syrk(Uplo uplo, Value<T> alpha, const Input<T>& a, Value<T> beta, const Writable<T>& c) {
   return update_triangle<T>("syrk", Symmetry::symmetric, uplo, alpha, a, beta, c);
 }
 
-template <Scalar T>
+template <class T>
 Future trsm(Side side, Uplo uplo, Diag diag, Value<T> alpha, const Input<T>& a,
-            const Matrix<T>& b) {
+            const Writable<T>& b) {
   return apply_triangle<T>("trsm", algorithms::trsm<T>, side, uplo, diag, alpha, a, b);
 }
 
-template <Scalar T>
+template <class T>
 Future trmm(Side side, Uplo uplo, Diag diag, Value<T> alpha, const Input<T>& a,
-            const Matrix<T>& b) {
+            const Writable<T>& b) {
   return apply_triangle<T>("trmm", algorithms::trmm<T>, side, uplo, diag, alpha, a, b);
 }
 
-template <Scalar T>
+template <class T>
 Future symm(Side side, Uplo uplo, Value<T> alpha, const Input<T>& a, const Input<T>& b,
-            Value<T> beta, const Matrix<T>& c) {
+            Value<T> beta, const Writable<T>& c) {
   return multiply_by_symmetric<T>("symm", Symmetry::symmetric, side, uplo, alpha, a, b, beta, c);
 }
 
-template <Scalar T>
+template <class T>
 Future hemm(Side side, Uplo uplo, Value<T> alpha, const Input<T>& a, const Input<T>& b,
-            Value<T> beta, const Matrix<T>& c) {
+            Value<T> beta, const Writable<T>& c) {
   return multiply_by_symmetric<T>("hemm", Symmetry::hermitian, side, uplo, alpha, a, b, beta, c);
 }
 
-template <Scalar T>
+template <class T>
 Future her2k(Uplo uplo, Value<T> alpha, const Input<T>& a, const Input<T>& b, Real<T> beta,
-             const Matrix<T>& c) {
+             const Writable<T>& c) {
   return update_triangle<T>("her2k", Symmetry::hermitian, uplo, alpha, a, b, beta, c);
 }
 
-template <Scalar T>
+template <class T>
 Future syr2k(Uplo uplo, Value<T> alpha, const Input<T>& a, const Input<T>& b, Value<T> beta,
-             const Matrix<T>& c) {
+             const Writable<T>& c) {
   return update_triangle<T>("syr2k", Symmetry::symmetric, uplo, alpha, a, b, beta, c);
 }
 

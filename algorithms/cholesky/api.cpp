@@ -12,23 +12,23 @@ namespace async {
 
 using namespace algorithms;
 
-template <Scalar T>
-Future potrf(Uplo uplo, const Matrix<T>& a) {
+template <class T>
+Future potrf(Uplo uplo, const Writable<T>& a) {
   require_square("potrf", a);
   const Index n = a.rows();
   return run<T>({"potrf", volume(n, n, n) / 3, n}, algorithms::potrf<T>, as_lower(uplo, a));
 }
 
-template <Scalar T>
-Future potrs(Uplo uplo, const Input<T>& factor, const Matrix<T>& b) {
+template <class T>
+Future potrs(Uplo uplo, const Input<T>& factor, const Writable<T>& b) {
   require_system("potrs", factor, b);
   const Index n = b.rows();
   return run<T>(spreading(vendor_routine({"potrs", 2 * volume(n, n, b.cols()), n})),
                 algorithms::potrs<T>, as_lower(uplo, factor), b);
 }
 
-template <Scalar T>
-Future posv(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b) {
+template <class T>
+Future posv(Uplo uplo, const Writable<T>& a, const Writable<T>& b) {
   require_system("posv", a, b);
   const Index n = b.rows();
   return run<T>(
@@ -40,8 +40,8 @@ Future posv(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b) {
       as_lower(uplo, a), b);
 }
 
-template <Scalar T>
-Future potri(Uplo uplo, const Matrix<T>& factor) {
+template <class T>
+Future potri(Uplo uplo, const Writable<T>& factor) {
   require_square("potri", factor);
   const Index n = factor.rows();
   return run<T>(
@@ -79,14 +79,14 @@ Index check_system(char uplo, Index n, Index nrhs, const void* a, Index lda, con
 
 }  // namespace
 
-template <Scalar T>
+template <class T>
 Index potrf(char uplo, Index n, T* a, Index lda) {
   const Index bad = first_bad(
       {names_triangle(uplo), n >= 0, a != nullptr || n == 0, lda >= std::max<Index>(n, 1)});
   return bad != 0 ? bad : potrf(triangle_named(uplo), Matrix<T>::on_host(a, n, n, lda));
 }
 
-template <Scalar T>
+template <class T>
 Index potrs(char uplo, Index n, Index nrhs, const T* factor, Index lda, T* b, Index ldb) {
   if (const Index bad = check_system(uplo, n, nrhs, factor, lda, b, ldb)) return bad;
   potrs(triangle_named(uplo), Input<T>::on_host(factor, n, n, lda),
@@ -94,7 +94,7 @@ Index potrs(char uplo, Index n, Index nrhs, const T* factor, Index lda, T* b, In
   return 0;
 }
 
-template <Scalar T>
+template <class T>
 Index posv(char uplo, Index n, Index nrhs, T* a, Index lda, T* b, Index ldb) {
   if (const Index bad = check_system(uplo, n, nrhs, a, lda, b, ldb)) return bad;
   // Two calls, because LAPACK leaves B alone when the factorization fails.

@@ -28,8 +28,8 @@ struct Generate {
 
 }  // namespace
 
-template <Scalar T>
-Future copy(const Input<T>& a, const Matrix<T>& b) {
+template <class T>
+Future copy(const Input<T>& a, const Writable<T>& b) {
   require_same_shape("copy", a, b);
   return run<T>(
       spreading({"copy", 0, b.cols()}),
@@ -39,8 +39,8 @@ Future copy(const Input<T>& a, const Matrix<T>& b) {
       b, a);
 }
 
-template <Scalar T>
-Future copy(Uplo uplo, const Input<T>& a, const Matrix<T>& b) {
+template <class T>
+Future copy(Uplo uplo, const Input<T>& a, const Writable<T>& b) {
   require_same_shape("copy", a, b);
   return run<T>(
       spreading({"copy", 0, b.cols()}),
@@ -50,15 +50,15 @@ Future copy(Uplo uplo, const Input<T>& a, const Matrix<T>& b) {
       Triangle{uplo, b}, Triangle{uplo, a});
 }
 
-template <Scalar T>
-Future scale(Value<T> alpha, const Matrix<T>& a) {
+template <class T>
+Future scale(Value<T> alpha, const Writable<T>& a) {
   return run<T>(
       spreading({"scale", 0, a.cols()}),
       [&](Call& call, const auto& all) { algorithms::scale(call, Part::all, alpha, all); }, a);
 }
 
-template <Scalar T>
-Future add(Value<T> alpha, const Input<T>& a, Value<T> beta, const Matrix<T>& b) {
+template <class T>
+Future add(Value<T> alpha, const Input<T>& a, Value<T> beta, const Writable<T>& b) {
   require_same_shape("add", a, b);
   return run<T>(
       spreading({"add", 0, b.cols()}),
@@ -68,15 +68,15 @@ Future add(Value<T> alpha, const Input<T>& a, Value<T> beta, const Matrix<T>& b)
       b, a);
 }
 
-template <Scalar T>
-Future laset(Value<T> off_diagonal, Value<T> diagonal, const Matrix<T>& a) {
+template <class T>
+Future laset(Value<T> off_diagonal, Value<T> diagonal, const Writable<T>& a) {
   return run<T>(
       spreading({"laset", 0, a.cols()}),
       [&](Call& call, const auto& all) { algorithms::fill(call, off_diagonal, diagonal, all); }, a);
 }
 
-template <Scalar T>
-Future generate(const EntryFunction<T>& entry, const Matrix<T>& a) {
+template <class T>
+Future generate(const EntryFunction<T>& entry, const Writable<T>& a) {
   if (!entry) throw Error("generate: the function is empty");
   // Planned like the factorization that tends to follow, which can then share its tiles.
   const Index order = std::min(a.rows(), a.cols());

@@ -109,7 +109,7 @@ EntryFunction<T> shuffled(Index rows, Index cols, double condition, std::uint64_
 
 }  // namespace
 
-template <Scalar T>
+template <class T>
 EntryFunction<T> random_entries(std::uint64_t seed) {
   return [seed](Index i, Index j) {
     const std::uint64_t bits = hash(hash(mix(seed), j), i);
@@ -117,12 +117,12 @@ EntryFunction<T> random_entries(std::uint64_t seed) {
   };
 }
 
-template <Scalar T>
+template <class T>
 EntryFunction<T> conditioned_entries(Index rows, Index cols, double condition, std::uint64_t seed) {
   return shuffled<T>(rows, cols, condition, hash(seed, 0), hash(seed, 1));
 }
 
-template <Scalar T>
+template <class T>
 EntryFunction<T> positive_definite_entries(Index order, double condition, std::uint64_t seed) {
   // One triangle is mirrored, so that the matrix is Hermitian to the last bit.
   return [entry = shuffled<T>(order, order, condition, hash(seed, 0), hash(seed, 0))](Index i,

@@ -37,8 +37,8 @@ Input<Index> checked(const char* routine, const Input<Index>& pivots, Index coun
 
 }  // namespace
 
-template <Scalar T>
-Future getrf(const Matrix<T>& a, const Matrix<Index>& pivots) {
+template <class T>
+Future getrf(const Writable<T>& a, const Matrix<Index>& pivots) {
   return run<T>(
       spreading_if_tall({"getrf", getrf_flops(a.rows(), a.cols()), a.cols()}, a.rows()),
       [](Call& call, const auto& matrix, const auto& swaps) {
@@ -47,8 +47,8 @@ Future getrf(const Matrix<T>& a, const Matrix<Index>& pivots) {
       a, as_row("getrf", pivots, std::min(a.rows(), a.cols())));
 }
 
-template <Scalar T>
-Future getrs(Op op, const Input<T>& factors, const Input<Index>& pivots, const Matrix<T>& b) {
+template <class T>
+Future getrs(Op op, const Input<T>& factors, const Input<Index>& pivots, const Writable<T>& b) {
   require_system("getrs", factors, b);
   const Index n = b.rows();
   return run<T>(
@@ -59,8 +59,8 @@ Future getrs(Op op, const Input<T>& factors, const Input<Index>& pivots, const M
       factors, checked("getrs", pivots, n, n), b);
 }
 
-template <Scalar T>
-Future gesv(const Matrix<T>& a, const Matrix<Index>& pivots, const Matrix<T>& b) {
+template <class T>
+Future gesv(const Writable<T>& a, const Matrix<Index>& pivots, const Writable<T>& b) {
   require_system("gesv", a, b);
   const Index n = b.rows();
   return run<T>(
@@ -72,16 +72,16 @@ Future gesv(const Matrix<T>& a, const Matrix<Index>& pivots, const Matrix<T>& b)
       a, as_row("gesv", pivots, n), b);
 }
 
-template <Scalar T>
-Future getri(const Matrix<T>& factors, const Input<Index>& pivots) {
+template <class T>
+Future getri(const Writable<T>& factors, const Input<Index>& pivots) {
   require_square("getri", factors);
   const Index n = factors.rows();
   return run<T>({"getri", 4 * volume(n, n, n) / 3, n}, algorithms::getri<T>, factors,
                 checked("getri", pivots, n, n));
 }
 
-template <Scalar T>
-Future laswp(Direction direction, const Input<Index>& pivots, const Matrix<T>& a) {
+template <class T>
+Future laswp(Direction direction, const Input<Index>& pivots, const Writable<T>& a) {
   require_shapes(pivots.rows() <= a.rows(), "laswp", "A must have a row for each pivot", pivots, a);
   return run<T>(
       {"laswp", 0, a.cols()},

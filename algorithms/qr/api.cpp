@@ -68,38 +68,38 @@ Future write_q(const char* routine, const Matrix<T>& a, const Input<T>& tau) {
 
 }  // namespace
 
-template <Scalar T>
-Future geqrf(const Matrix<T>& a, const Matrix<T>& tau) {
+template <class T>
+Future geqrf(const Writable<T>& a, const Writable<T>& tau) {
   return factor("geqrf", a, tau);
 }
 
-template <Scalar T>
-Future gelqf(const Matrix<T>& a, const Matrix<T>& tau) {
+template <class T>
+Future gelqf(const Writable<T>& a, const Writable<T>& tau) {
   return factor("gelqf", a.adjoint(), tau);
 }
 
-template <Scalar T>
-Future unmqr(Side side, Op op, const Input<T>& a, const Input<T>& tau, const Matrix<T>& c) {
+template <class T>
+Future unmqr(Side side, Op op, const Input<T>& a, const Input<T>& tau, const Writable<T>& c) {
   return multiply_by_q("unmqr", side, op, false, a, tau, c);
 }
 
-template <Scalar T>
-Future unmlq(Side side, Op op, const Input<T>& a, const Input<T>& tau, const Matrix<T>& c) {
+template <class T>
+Future unmlq(Side side, Op op, const Input<T>& a, const Input<T>& tau, const Writable<T>& c) {
   return multiply_by_q("unmlq", side, op, true, a.adjoint(), tau, c);
 }
 
-template <Scalar T>
-Future ungqr(const Matrix<T>& a, const Input<T>& tau) {
+template <class T>
+Future ungqr(const Writable<T>& a, const Input<T>& tau) {
   return write_q("ungqr", a, tau);
 }
 
-template <Scalar T>
-Future unglq(const Matrix<T>& a, const Input<T>& tau) {
+template <class T>
+Future unglq(const Writable<T>& a, const Input<T>& tau) {
   return write_q("unglq", a.adjoint(), tau);
 }
 
-template <Scalar T>
-Future gels(const Matrix<T>& a, const Matrix<T>& b) {
+template <class T>
+Future gels(const Writable<T>& a, const Writable<T>& b) {
   require_shapes(b.rows() == std::max(a.rows(), a.cols()), "gels",
                  "B must have as many rows as A's longer side", a, b);
   // As in LAPACK, a square array gets its QR factors whichever way it is seen.

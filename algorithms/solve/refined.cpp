@@ -45,8 +45,8 @@ int try_lu(const Input<T>& a, const Matrix<Index>& pivots, const Input<T>& b, co
 
 }  // namespace
 
-template <Scalar T>
-Refinement refined_posv(Uplo uplo, const Matrix<T>& a, const Input<T>& b, const Matrix<T>& x) {
+template <class T>
+Refinement refined_posv(Uplo uplo, const Writable<T>& a, const Input<T>& b, const Writable<T>& x) {
   require_system("refined_posv", a, b);
   require_same_shape("refined_posv", b, x);
   return runtime::together(runtime::grid_of(a, b, x), [&]() -> Refinement {
@@ -59,9 +59,9 @@ Refinement refined_posv(Uplo uplo, const Matrix<T>& a, const Input<T>& b, const 
   });
 }
 
-template <Scalar T>
-Refinement refined_gesv(const Matrix<T>& a, const Matrix<Index>& pivots, const Input<T>& b,
-                        const Matrix<T>& x) {
+template <class T>
+Refinement refined_gesv(const Writable<T>& a, const Matrix<Index>& pivots, const Input<T>& b,
+                        const Writable<T>& x) {
   require_system("refined_gesv", a, b);
   require_same_shape("refined_gesv", b, x);
   return runtime::together(runtime::grid_of(a, b, x), [&]() -> Refinement {

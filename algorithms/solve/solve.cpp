@@ -173,7 +173,7 @@ Solution<T> try_methods(const Input<T>& a, const Input<T>& b, Method method) {
 
 }  // namespace
 
-template <Scalar T>
+template <class T>
 Solution<T> solve_system(const Input<T>& a, const Input<T>& b, Method method) {
   require_shapes(a.rows() == b.rows(), "solve", "A and B must have the same rows", a, b);
   return runtime::together(runtime::grid_of(a, b), [&] { return try_methods<T>(a, b, method); });

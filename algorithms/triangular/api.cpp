@@ -6,8 +6,8 @@ namespace tesela::async {
 
 using namespace algorithms;
 
-template <Scalar T>
-Future trtri(Uplo uplo, Diag diag, const Matrix<T>& a) {
+template <class T>
+Future trtri(Uplo uplo, Diag diag, const Writable<T>& a) {
   require_square("trtri", a);
   const Index n = a.rows();
   return run<T>(
@@ -16,8 +16,8 @@ Future trtri(Uplo uplo, Diag diag, const Matrix<T>& a) {
       transposed_to_lower(uplo, a));
 }
 
-template <Scalar T>
-Future trtrs(Uplo uplo, Diag diag, const Input<T>& a, const Matrix<T>& b) {
+template <class T>
+Future trtrs(Uplo uplo, Diag diag, const Input<T>& a, const Writable<T>& b) {
   require_system("trtrs", a, b);
   const Index n = a.rows();
   return run<T>(
@@ -29,8 +29,8 @@ Future trtrs(Uplo uplo, Diag diag, const Input<T>& a, const Matrix<T>& b) {
       Triangle{uplo, a}, b);
 }
 
-template <Scalar T>
-Future lauum(Uplo uplo, const Matrix<T>& a) {
+template <class T>
+Future lauum(Uplo uplo, const Writable<T>& a) {
   require_square("lauum", a);
   const Index n = a.rows();
   return run<T>({"lauum", volume(n, n, n) / 3, n}, algorithms::lauum<T>, as_lower(uplo, a));

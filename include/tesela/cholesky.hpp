@@ -10,20 +10,20 @@ namespace tesela {
 namespace async {
 
 /// Overwrites A with L of A = L L^H, or with U of A = U^H U.
-template <Scalar T>
-TESELA_API Future potrf(Uplo uplo, const Matrix<T>& a);
+template <class T>
+TESELA_API Future potrf(Uplo uplo, const Writable<T>& a);
 
 /// Overwrites B with A^-1 B, given potrf's factor.
-template <Scalar T>
-TESELA_API Future potrs(Uplo uplo, const Input<T>& factor, const Matrix<T>& b);
+template <class T>
+TESELA_API Future potrs(Uplo uplo, const Input<T>& factor, const Writable<T>& b);
 
 /// potrf and potrs as one graph. Unless `info` is 0, B holds nothing of use.
-template <Scalar T>
-TESELA_API Future posv(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b);
+template <class T>
+TESELA_API Future posv(Uplo uplo, const Writable<T>& a, const Writable<T>& b);
 
 /// Overwrites potrf's factor with that triangle of A^-1.
-template <Scalar T>
-TESELA_API Future potri(Uplo uplo, const Matrix<T>& factor);
+template <class T>
+TESELA_API Future potri(Uplo uplo, const Writable<T>& factor);
 
 }  // namespace async
 
@@ -34,13 +34,13 @@ TESELA_BLOCKING(Index, potri)
 
 // The same on host arrays, with LAPACK's arguments: a bad argument i returns -i.
 
-template <Scalar T>
+template <class T>
 TESELA_API Index potrf(char uplo, Index n, T* a, Index lda);
 
-template <Scalar T>
+template <class T>
 TESELA_API Index potrs(char uplo, Index n, Index nrhs, const T* factor, Index lda, T* b, Index ldb);
 
-template <Scalar T>
+template <class T>
 TESELA_API Index posv(char uplo, Index n, Index nrhs, T* a, Index lda, T* b, Index ldb);
 
 }  // namespace tesela

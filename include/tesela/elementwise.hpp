@@ -15,12 +15,12 @@ namespace async {
 
 /// B = A. With one of them on a grid and the other local, this scatters or gathers: a local
 /// matrix in a call on a grid is one that every rank holds whole.
-template <Scalar T>
-TESELA_API Future copy(const Input<T>& a, const Matrix<T>& b);
+template <class T>
+TESELA_API Future copy(const Input<T>& a, const Writable<T>& b);
 
 /// B = A, in one triangle, or trapezoid
-template <Scalar T>
-TESELA_API Future copy(Uplo uplo, const Input<T>& a, const Matrix<T>& b);
+template <class T>
+TESELA_API Future copy(Uplo uplo, const Input<T>& a, const Writable<T>& b);
 
 /// B = A^T
 template <Scalar T>
@@ -29,20 +29,20 @@ Future transpose(const Input<T>& a, const Matrix<T>& b) {
 }
 
 /// A = alpha A. With alpha 0, A is not read.
-template <Scalar T>
-TESELA_API Future scale(Value<T> alpha, const Matrix<T>& a);
+template <class T>
+TESELA_API Future scale(Value<T> alpha, const Writable<T>& a);
 
 /// B = alpha A + beta B. A matrix that zero multiplies is not read.
-template <Scalar T>
-TESELA_API Future add(Value<T> alpha, const Input<T>& a, Value<T> beta, const Matrix<T>& b);
+template <class T>
+TESELA_API Future add(Value<T> alpha, const Input<T>& a, Value<T> beta, const Writable<T>& b);
 
 /// Sets the diagonal to one value, and the rest to another.
-template <Scalar T>
-TESELA_API Future laset(Value<T> off_diagonal, Value<T> diagonal, const Matrix<T>& a);
+template <class T>
+TESELA_API Future laset(Value<T> off_diagonal, Value<T> diagonal, const Writable<T>& a);
 
 /// A(i, j) = entry(i, j), on the rank that holds it.
-template <Scalar T>
-TESELA_API Future generate(const EntryFunction<T>& entry, const Matrix<T>& a);
+template <class T>
+TESELA_API Future generate(const EntryFunction<T>& entry, const Writable<T>& a);
 
 }  // namespace async
 

@@ -11,25 +11,25 @@ namespace tesela {
 namespace async {
 
 /// Overwrites A, of any shape, with L and U of P A = L U. It is completed even if A is singular.
-template <Scalar T>
-TESELA_API Future getrf(const Matrix<T>& a, const Matrix<Index>& pivots);
+template <class T>
+TESELA_API Future getrf(const Writable<T>& a, const Matrix<Index>& pivots);
 
 /// Overwrites B with A^-1 B, A^-T B or A^-H B, given getrf's results.
-template <Scalar T>
+template <class T>
 TESELA_API Future getrs(Op op, const Input<T>& factors, const Input<Index>& pivots,
-                        const Matrix<T>& b);
+                        const Writable<T>& b);
 
 /// getrf and getrs as one graph. Unless `info` is 0, B holds nothing of use.
-template <Scalar T>
-TESELA_API Future gesv(const Matrix<T>& a, const Matrix<Index>& pivots, const Matrix<T>& b);
+template <class T>
+TESELA_API Future gesv(const Writable<T>& a, const Matrix<Index>& pivots, const Writable<T>& b);
 
 /// Overwrites getrf's factors with A^-1.
-template <Scalar T>
-TESELA_API Future getri(const Matrix<T>& factors, const Input<Index>& pivots);
+template <class T>
+TESELA_API Future getri(const Writable<T>& factors, const Input<Index>& pivots);
 
 /// Makes all the swaps in `pivots`, first to last or last to first.
-template <Scalar T>
-TESELA_API Future laswp(Direction direction, const Input<Index>& pivots, const Matrix<T>& a);
+template <class T>
+TESELA_API Future laswp(Direction direction, const Input<Index>& pivots, const Writable<T>& a);
 
 }  // namespace async
 

@@ -133,6 +133,11 @@ private:
 template <class T>
 using Input = Matrix<const std::type_identity_t<T>>;
 
+/// An operand that is written. The constraint on `T` stands here, since compilers of different ages
+/// give a constrained function different symbols.
+template <Scalar T>
+using Writable = Matrix<T>;
+
 /// A scalar argument. It takes no part in deducing `T`, so a literal converts.
 template <class T>
 using Value = std::type_identity_t<T>;

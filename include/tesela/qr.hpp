@@ -10,39 +10,39 @@ namespace tesela {
 namespace async {
 
 /// Overwrites A with R of A = Q R, and below it the reflectors of Q.
-template <Scalar T>
-TESELA_API Future geqrf(const Matrix<T>& a, const Matrix<T>& tau);
+template <class T>
+TESELA_API Future geqrf(const Writable<T>& a, const Writable<T>& tau);
 
 /// Overwrites A with L of A = L Q, and right of it the reflectors of Q.
-template <Scalar T>
-TESELA_API Future gelqf(const Matrix<T>& a, const Matrix<T>& tau);
+template <class T>
+TESELA_API Future gelqf(const Writable<T>& a, const Writable<T>& tau);
 
 /// C = op(Q) C or C op(Q), for the first `tau.rows()` reflectors of geqrf.
-template <Scalar T>
+template <class T>
 TESELA_API Future unmqr(Side side, Op op, const Input<T>& a, const Input<T>& tau,
-                        const Matrix<T>& c);
+                        const Writable<T>& c);
 
 /// The same for those of gelqf.
-template <Scalar T>
+template <class T>
 TESELA_API Future unmlq(Side side, Op op, const Input<T>& a, const Input<T>& tau,
-                        const Matrix<T>& c);
+                        const Writable<T>& c);
 
 /// Overwrites a tall A, which starts with `tau.rows()` reflectors of geqrf, with the first columns
 /// of Q.
-template <Scalar T>
-TESELA_API Future ungqr(const Matrix<T>& a, const Input<T>& tau);
+template <class T>
+TESELA_API Future ungqr(const Writable<T>& a, const Input<T>& tau);
 
 /// Overwrites a wide A, which starts with `tau.rows()` reflectors of gelqf, with the first rows of
 /// Q.
-template <Scalar T>
-TESELA_API Future unglq(const Matrix<T>& a, const Input<T>& tau);
+template <class T>
+TESELA_API Future unglq(const Writable<T>& a, const Input<T>& tau);
 
 /// For an m x n A of full rank, which it overwrites with its factors: the X with the least
 /// |A X - B|, or if m < n the least X with A X = B. B has max(m, n) rows, of which the first m are
 /// read and the first n become X. Pass `a.adjoint()` for LAPACK's transposed problem. `info` is 0,
 /// or the first zero on the diagonal of the triangular factor.
-template <Scalar T>
-TESELA_API Future gels(const Matrix<T>& a, const Matrix<T>& b);
+template <class T>
+TESELA_API Future gels(const Writable<T>& a, const Writable<T>& b);
 
 // LAPACK's names for the real types.
 Future ormqr(const auto&... arguments) { return async::unmqr(arguments...); }

@@ -16,13 +16,13 @@ struct Refinement {
 };
 
 /// X = A^-1 B, for Hermitian positive definite A, in double or complex double
-template <Scalar T>
-TESELA_API Refinement refined_posv(Uplo uplo, const Matrix<T>& a, const Input<T>& b,
-                                   const Matrix<T>& x);
+template <class T>
+TESELA_API Refinement refined_posv(Uplo uplo, const Writable<T>& a, const Input<T>& b,
+                                   const Writable<T>& x);
 
 /// X = A^-1 B, in double or complex double. `pivots` gets those of the last factorization.
-template <Scalar T>
-TESELA_API Refinement refined_gesv(const Matrix<T>& a, const Matrix<Index>& pivots,
-                                   const Input<T>& b, const Matrix<T>& x);
+template <class T>
+TESELA_API Refinement refined_gesv(const Writable<T>& a, const Matrix<Index>& pivots,
+                                   const Input<T>& b, const Writable<T>& x);
 
 }  // namespace tesela

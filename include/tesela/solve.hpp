@@ -34,7 +34,7 @@ public:
   using Error::Error;
 };
 
-template <Scalar T>
+template <class T>
 TESELA_API Solution<T> solve_system(const Input<T>& a, const Input<T>& b, Method method);
 
 /// Solves A X = B: by Cholesky if A is Hermitian and positive definite, else by LU if it is square

@@ -10,16 +10,16 @@
 namespace tesela {
 
 /// Real and imaginary parts are uniform between -1 and 1.
-template <Scalar T>
+template <class T>
 TESELA_API EntryFunction<T> random_entries(std::uint64_t seed = 0);
 
 /// A dense matrix whose singular values fall geometrically from 1 to 1 / condition.
-template <Scalar T>
+template <class T>
 TESELA_API EntryFunction<T> conditioned_entries(Index rows, Index cols, double condition,
                                                 std::uint64_t seed = 0);
 
 /// The same, Hermitian and positive definite.
-template <Scalar T>
+template <class T>
 TESELA_API EntryFunction<T> positive_definite_entries(Index order, double condition,
                                                       std::uint64_t seed = 0);
 

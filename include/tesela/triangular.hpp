@@ -10,16 +10,16 @@ namespace tesela {
 namespace async {
 
 /// A = A^-1
-template <Scalar T>
-TESELA_API Future trtri(Uplo uplo, Diag diag, const Matrix<T>& a);
+template <class T>
+TESELA_API Future trtri(Uplo uplo, Diag diag, const Writable<T>& a);
 
 /// B = A^-1 B
-template <Scalar T>
-TESELA_API Future trtrs(Uplo uplo, Diag diag, const Input<T>& a, const Matrix<T>& b);
+template <class T>
+TESELA_API Future trtrs(Uplo uplo, Diag diag, const Input<T>& a, const Writable<T>& b);
 
 /// Overwrites L with that triangle of L^H L, or U with that of U U^H.
-template <Scalar T>
-TESELA_API Future lauum(Uplo uplo, const Matrix<T>& a);
+template <class T>
+TESELA_API Future lauum(Uplo uplo, const Writable<T>& a);
 
 }  // namespace async
 

@@ -26,3 +26,12 @@ forbid(runtime "starpu" EXCEPT "^runtime/starpu/")
 forbid(algorithms "interfaces/|perf/|starpu|mpi|blis|${cuda}")
 forbid(interfaces "perf/|starpu|blis")
 forbid(perf "starpu|blis")
+
+# A constraint is part of a function's symbol from GCC 14 and Clang 18 on, and not before.
+file(GLOB_RECURSE headers ${ROOT}/include/*.hpp)
+foreach(header ${headers})
+  file(READ ${header} text)
+  if(text MATCHES "template <[A-Z][^\n]*\nTESELA_API")
+    message(SEND_ERROR "${header} exports a constrained function, which other compilers cannot link")
+  endif()
+endforeach()
