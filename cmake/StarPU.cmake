@@ -28,10 +28,15 @@ endif()
 
 function(build_starpu source prefix)
   patch_starpu(${source})
+  # The guards rename symbols in its objects, so those must hold machine code.
+  if(DEFINED ENV{CFLAGS})
+    set(plain_objects "CFLAGS=$ENV{CFLAGS} -fno-lto")
+  endif()
   # configure runs a program that links the CUDA runtime.
   dependency_step(${source} ${CMAKE_COMMAND} -E env
     --modify LD_LIBRARY_PATH=path_list_prepend:${CUDAToolkit_LIBRARY_DIR}
-    ./configure ${starpu_flags} --prefix=${prefix} --libdir=${prefix}/lib CC=${CMAKE_C_COMPILER})
+    ./configure ${starpu_flags} --prefix=${prefix} --libdir=${prefix}/lib CC=${CMAKE_C_COMPILER}
+    ${plain_objects})
   dependency_step(${source} make -C src -j${dependency_jobs} install)
   dependency_step(${source} make install-versincludeHEADERS install-nodist_versincludeHEADERS)
 endfunction()
