@@ -8,6 +8,7 @@
 #include "interfaces/scalapack/arguments.hpp"
 #include "interfaces/scalapack/context.hpp"
 #include "interfaces/scalapack/routine.hpp"
+#include "runtime/kernel.hpp"
 
 namespace tesela::scalapack {
 
@@ -21,10 +22,7 @@ struct Work {
   Panels panels = Panels::none;
 };
 
-template <class T>
-constexpr double real_flops(double flops) {
-  return is_complex<T> ? 4 * flops : flops;
-}
+using runtime::real_flops;
 
 /// The layout that a call is computed in. Operands that have another are copied.
 struct Placement {
