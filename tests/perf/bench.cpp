@@ -93,7 +93,8 @@ BOOST_FIXTURE_TEST_CASE(bench_beside_lapack, Folder, *boost::unit_test::disabled
   succeed("bench all --type s,z --aspect 2.5 " + beside);
   succeed("bench all --type d,c --aspect 0.4 --uplo upper " + beside);
   succeed("bench gemm getrf gels dsposv --interface drop-in " + beside);
-  const Outcome outcome = succeed("bench potrf getrf --uplo lower,upper " + beside);
+  const Outcome outcome = succeed("bench potrf getrf --uplo lower,upper -o a.svg " + beside);
+  CHECK_MENTIONS(get("a.svg"), ">Speedup over the fastest peer<");
   check_pairs(outcome, 3);
   CHECK_MENTIONS(outcome.errors, "of 3 points. The lowest speedups");
 }

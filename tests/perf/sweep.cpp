@@ -107,8 +107,8 @@ BOOST_AUTO_TEST_CASE(one_chart_has_a_line_for_each_routine_and_setting) {
   BOOST_TEST(rates.starts_with("<svg xmlns="));
   for (const char* text : {">potrf, s<", ">getrf, d<", ">GFLOP/s<", ">16<"})
     CHECK_MENTIONS(rates, text);
-  sweep(fmt::format("transpose --n 4 --type z --peer '{}' -o speedups.svg", FAULTY_PEER));
-  CHECK_MENTIONS(get("speedups.svg"), ">Speedup over the fastest peer<");
+  sweep("transpose --n 4,8 -o times.svg");
+  CHECK_MENTIONS(get("times.svg"), ">Milliseconds");
 }
 
 BOOST_AUTO_TEST_CASE(a_peer_s_name_stays_text) {

@@ -71,6 +71,8 @@ std::string choose_axis(const Points& points) {
 
 constexpr const char* speedup_name = "Speedup over the fastest peer";
 
+const char* rate_name(bool timed) { return timed ? "Milliseconds (lower is faster)" : "GFLOP/s"; }
+
 /// The line at a speedup of 1.
 Line level_line(std::size_t ticks) {
   Line level{"", 0, {}, true};
@@ -115,10 +117,9 @@ public:
     if (!gemm_.marks.empty()) rates.push_back(gemm_);
     std::vector<Line> speedups = speedups_;
     if (!speedups.empty()) speedups.push_back(level_line(ticks_.size()));
-    return fmt::format(
-        "<section><h3>{}</h3>{}{}{}</section>\n", escape_html(heading), legend(rates),
-        line_chart(axis_, ticks_, timed_ ? "Milliseconds (lower is faster)" : "GFLOP/s", rates),
-        line_chart(axis_, ticks_, speedup_name, speedups));
+    return fmt::format("<section><h3>{}</h3>{}{}{}</section>\n", escape_html(heading),
+                       legend(rates), line_chart(axis_, ticks_, rate_name(timed_), rates),
+                       line_chart(axis_, ticks_, speedup_name, speedups));
   }
 
 private:
@@ -210,21 +211,24 @@ std::string summary_chart(const std::vector<bench::Point>& points) {
   }
   const bool has_peers = std::ranges::any_of(
       asked, [](const bench::Point* point) { return fastest_peer(*point) != nullptr; });
+  const bool timed =
+      std::ranges::any_of(asked, [](const bench::Point* point) { return point->flops == 0; });
   std::vector<Line> lines;
   for (const auto& [name, members] :
        group(asked, [&](const bench::Point& point) { return labels_of(point, alike); })) {
     Line& line = lines.emplace_back(Line{name, lines.size(), {}});
     for (const bench::Point* point : members) {
       const bench::Result& ours = point->results.front();
-      if (!ours.has_figures() || (has_peers ? !ours.speedup : point->flops == 0)) continue;
-      const double value =
-          has_peers ? ours.speedup.value_or(0) : gflops(point->flops, ours.median_seconds);
+      if (!ours.has_figures() || (has_peers && !ours.speedup)) continue;
+      const double value = has_peers ? ours.speedup.value_or(0)
+                           : timed   ? 1e3 * ours.median_seconds
+                                     : gflops(point->flops, ours.median_seconds);
       line.marks.push_back({position_in(ticks, cell_named(coordinates(*point), axis).text), value,
                             0, fmt::format("{}: {:.2f}", title(*point), value)});
     }
   }
   if (has_peers) lines.push_back(level_line(ticks.size()));
-  return line_chart_file(axis, ticks, has_peers ? speedup_name : "GFLOP/s", lines);
+  return line_chart_file(axis, ticks, has_peers ? speedup_name : rate_name(timed), lines);
 }
 
 }  // namespace tesela::cli
