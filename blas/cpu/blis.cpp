@@ -53,6 +53,10 @@ template <class T>
 void gemm(T alpha, ConstView<T> a, ConstView<T> b, T beta, View<T> c) {
   obj_t alpha_object = object<T>({&alpha, 1, 1});
   obj_t beta_object = object<T>({&beta, 1, 1});
+  // BLIS's kernels for unpacked operands read past the end of an array.
+  rntm_t packing;
+  bli_rntm_init(&packing);
+  bli_rntm_disable_l3_sup(&packing);
   constexpr Index block = 1024;  // bounds the buffers that BLIS packs into and keeps
   for (Index j = 0; j < c.cols; j += block) {
     for (Index i = 0; i < c.rows; i += block) {
@@ -61,7 +65,7 @@ void gemm(T alpha, ConstView<T> a, ConstView<T> b, T beta, View<T> c) {
       obj_t a_object = object<T>(a.block(i, 0, rows, a.cols));
       obj_t b_object = object<T>(b.block(0, j, b.rows, cols));
       obj_t c_object = object<T>(c.block(i, j, rows, cols));
-      bli_gemm(&alpha_object, &a_object, &b_object, &beta_object, &c_object);
+      bli_gemm_ex(&alpha_object, &a_object, &b_object, &beta_object, &c_object, nullptr, &packing);
     }
   }
 }
