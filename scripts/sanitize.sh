@@ -11,8 +11,8 @@ suppressions=$source_dir/tests/sanitizers
 case ${1:-} in
   address)
     sanitizers=address,undefined targets=(all) tests=()
-    # Some tests ask for too much memory, and some load the libraries into foreign programs.
-    export ASAN_OPTIONS=allocator_may_return_null=1:verify_asan_link_order=0
+    # Tests ask for too much memory and preload the libraries, and PoCL replaces the signal stack.
+    export ASAN_OPTIONS=allocator_may_return_null=1:verify_asan_link_order=0:use_sigaltstack=0
     export LSAN_OPTIONS=suppressions=$suppressions/leaks.txt:print_suppressions=0
     export UBSAN_OPTIONS=print_stacktrace=1
     ;;

@@ -39,6 +39,10 @@ function(tesela_test name)
   else()
     list(APPEND arg_ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
   endif()
+  # Open MPI and PoCL leak from modules that they unload, and a forked child has lost its threads.
+  if("${name};${arg_ENVIRONMENT}" MATCHES "OMPI_|POCL_|fork")
+    list(APPEND arg_ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+  endif()
   # The user's stored profile would change the plans.
   list(PREPEND arg_ENVIRONMENT XDG_DATA_HOME=${PROJECT_BINARY_DIR}/tests/data-home TESELA_PROFILES=)
   add_test(NAME ${name} COMMAND ${program} ${arg_COMMAND})

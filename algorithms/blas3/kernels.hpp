@@ -64,36 +64,33 @@ struct Rank2K {
   }
 };
 
-/// B = alpha B op(A) for triangular A, where `Self::apply` is op's kernel for either side
-template <class T, class Self>
-struct FromRight {
+/// B = alpha B A or, if it solves, alpha B A^-1, for triangular A
+template <class T, bool solves>
+struct ByTriangle {
+  static constexpr auto name = solves ? "trsm" : "trmm";
+  static constexpr Role role = solves ? Role::panel : Role::update;
   static double flops(Uplo /*uplo*/, Diag /*diag*/, T /*alpha*/, In<T> /*a*/, InOut<T> b) {
     return real_flops<T>(volume(b.rows, b.cols, b.cols));
   }
   static void run(auto& device, Uplo uplo, Diag diag, T alpha, View<const T> a, View<T> b) {
     if (b.conjugated)
       return run(device, uplo, diag, conjugate(alpha), a.conjugate(), b.conjugate());
-    if (b.transposed)
-      return Self::apply(device, Side::left, opposite(uplo), diag, alpha, a.transpose(),
-                         b.stored());
-    Self::apply(device, Side::right, uplo, diag, alpha, a, b);
+    const Side side = b.transposed ? Side::left : Side::right;
+    if (b.transposed) {
+      uplo = opposite(uplo);
+      a = a.transpose();
+    }
+    if constexpr (solves) {
+      blas::trsm<T>(device, side, uplo, diag, alpha, a, b.stored());
+    } else {
+      blas::trmm<T>(device, side, uplo, diag, alpha, a, b.stored());
+    }
   }
 };
 
-/// B = alpha B A
 template <class T>
-struct Trmm : FromRight<T, Trmm<T>> {
-  static constexpr auto name = "trmm";
-  static constexpr Role role = Role::update;
-  static void apply(auto& device, auto... arguments) { blas::trmm<T>(device, arguments...); }
-};
-
-/// B = alpha B A^-1
+using Trmm = ByTriangle<T, false>;
 template <class T>
-struct Trsm : FromRight<T, Trsm<T>> {
-  static constexpr auto name = "trsm";
-  static constexpr Role role = Role::panel;
-  static void apply(auto& device, auto... arguments) { blas::trsm<T>(device, arguments...); }
-};
+using Trsm = ByTriangle<T, true>;
 
 }  // namespace tesela::algorithms
