@@ -47,7 +47,7 @@ function(tesela_test name)
   list(PREPEND arg_ENVIRONMENT XDG_DATA_HOME=${PROJECT_BINARY_DIR}/tests/data-home TESELA_PROFILES=)
   add_test(NAME ${name} COMMAND ${program} ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 180
+    TIMEOUT $<IF:$<CONFIG:Sanitize>,1800,180>
     ENVIRONMENT "${arg_ENVIRONMENT};BOOST_TEST_CATCH_SYSTEM_ERRORS=no" ENVIRONMENT_MODIFICATION "${loader}")
 endfunction()
 

@@ -17,7 +17,11 @@ namespace {
 
 constexpr std::size_t page = 4096;
 constexpr std::size_t device_alignment = 256;
+#ifdef __SANITIZE_THREAD__
+constexpr std::size_t address_space = std::size_t{1} << 37;  // it leaves a program little more
+#else
 constexpr std::size_t address_space = std::size_t{1} << 42;
+#endif
 
 std::uintptr_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
