@@ -33,7 +33,7 @@ std::shared_ptr<Scheduler> workers_for(const Plan& plan) {
   fill_memory_reserve();
   std::shared_ptr<Scheduler> scheduler = start();
   for (const int gpu : plan.gpus) scheduler->require_device(gpu);
-  shortage::forget();
+  shortage::note_progress();
   return scheduler;
 }
 

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "runtime/process.hpp"
-#include "runtime/starpu/engine.hpp"
 #include "runtime/starpu/failures.hpp"
 
 namespace tesela::runtime::starpu::shortage {
@@ -33,7 +32,6 @@ struct Stall {
 
 struct State {
   std::atomic<bool> stalled = false;
-  std::atomic<bool> has_given_up = false;
   std::mutex mutex;
   Stall refused;      ///< by the system
   Stall over_budget;  ///< usual while a matrix is larger than the GPU's memory
@@ -67,19 +65,12 @@ std::byte* give_up(unsigned node, std::size_t bytes) noexcept {
       SharedFailures::catch_from([] { throw Error("a device has no memory left for a tile"); });
     }
   }
-  per_process<State>().has_given_up = true;
   return placeholder();
 }
 
 void note_progress() noexcept {
   std::atomic<bool>& stalled = per_process<State>().stalled;
   if (stalled) stalled = false;
-}
-
-void forget() {
-  note_progress();
-  if (!per_process<State>().has_given_up.exchange(false)) return;
-  for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node) free_idle_buffers(node);
 }
 
 }  // namespace tesela::runtime::starpu::shortage

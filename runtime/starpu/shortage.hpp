@@ -12,10 +12,7 @@ std::byte* placeholder();
 
 /// For an allocation that has failed: null to have StarPU try again, or else the placeholder.
 std::byte* give_up(unsigned node, std::size_t bytes) noexcept;
-/// Says that a task has begun, which may free some memory.
+/// Says that a task or a call has begun, which may free some memory.
 void note_progress() noexcept;
-
-/// Takes placeholders out of StarPU's idle buffers, where the next call would find them.
-void forget();
 
 }  // namespace tesela::runtime::starpu::shortage

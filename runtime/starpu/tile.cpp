@@ -78,8 +78,11 @@ starpu_data_interface_ops make_interface() {
     return static_cast<std::uint32_t>(Replica::of(handle).capacity >> 8);
   };
   ops.alloc_footprint = ops.footprint;
-  ops.alloc_compare = [](void* a, void* b) {
-    return static_cast<Replica*>(a)->capacity == static_cast<Replica*>(b)->capacity ? 1 : 0;
+  ops.alloc_compare = [](void* wanted, void* offered) {
+    const Replica& idle = *static_cast<Replica*>(offered);
+    // A placeholder would hand one call's failure on to later ones.
+    const bool is_memory = idle.buffer.data != shortage::placeholder();
+    return is_memory && idle.capacity == static_cast<Replica*>(wanted)->capacity ? 1 : 0;
   };
   static const starpu_data_copy_methods copies =
       OpenClWorkers::with_copies(GpuWorkers::copy_methods());

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <map>
+#include <thread>
 
 #include <tesela/tesela.h>
 
@@ -200,6 +202,8 @@ const std::map<std::string_view, Routine> routines{
      {Leaves::b_in_spare, true,
       [](System& s) {
         const Future unheeded = async::gemm(1, s.a.matrix, s.known.matrix, 0, s.b.matrix);
+        // The first may then have failed before the second begins.
+        std::this_thread::sleep_for(std::chrono::milliseconds(3));
         gemm(1, s.a.matrix, s.known.matrix, 0, s.spare.matrix);
       }}},
     {"posv",
