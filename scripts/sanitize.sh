@@ -18,8 +18,8 @@ case ${1:-} in
     ;;
   thread)
     sanitizers=thread targets=(test_algorithms test_mixed_calls test_runtime)
-    tests=(-R '^(runtime|threads_|endurance|repeats|algorithms_cpu|sparse_cpu)')
-    is_off TESELA_CUDA || targets+=(cuda_double)
+    # StarPU hands GPU buffers from tile to tile under locks that the sanitizer cannot see.
+    tests=(-R '^(runtime|threads_|endurance|repeats|algorithms_cpu|sparse_cpu)' -E _gpu)
     export TSAN_OPTIONS=suppressions=$suppressions/races.txt:allocator_may_return_null=1
     ;;
   *) die "say address or thread" ;;
@@ -31,4 +31,6 @@ flags="-O1 -g1 -fno-omit-frame-pointer -fsanitize=$sanitizers -fno-sanitize-reco
 cmake -S "$source_dir" -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Sanitize \
   -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags" -DTESELA_DEPS_DIR="$(option TESELA_DEPS_DIR)"
 cmake --build "$folder" --parallel "$jobs" --target "${targets[@]}"
+# A sanitizer's dlopen ignores the caller's run path.
+export LD_LIBRARY_PATH=$folder/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 ctest --test-dir "$folder" --parallel 2 --output-on-failure --no-tests=error "${tests[@]}" "${@:2}"
