@@ -17,6 +17,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(Threads REQUIRED)
+# For a project that needs 3.25, CMake 3.25.1 trips over the nvToolsExt that newer toolkits lack.
+set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit 12 QUIET)
 find_package(OpenCL QUIET)
 find_package(MPI QUIET COMPONENTS CXX)
