@@ -17,7 +17,7 @@ build_packages() {
   is_off TESELA_OPENCL || echo ocl-icd-opencl-dev
   is_off TESELA_MPI || has_mpi || printf '%s\n' libopenmpi-dev openmpi-bin
   is_off TESELA_TESTS || printf '%s\n' libboost-test-dev libopenblas-dev gfortran \
-    libblas-test liblapack-test liblapacke
+    libblas3 liblapack3 libblas-test liblapack-test liblapacke
   is_off TESELA_TESTS || is_off TESELA_OPENCL || echo pocl-opencl-icd
   # It depends on Open MPI, which would displace another MPI as the default.
   is_off TESELA_TESTS || is_off TESELA_MPI || { has_mpi && ! is_installed libopenmpi-dev; } ||
