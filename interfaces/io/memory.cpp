@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include <tesela/types.hpp>
 
@@ -17,9 +15,7 @@ namespace {
 double address_space_left() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
-  double pages_in_use = 0;
-  std::ifstream("/proc/self/statm") >> pages_in_use;
-  return std::max(static_cast<double>(limit.rlim_cur) - pages_in_use * getpagesize(), 0.0);
+  return std::max(static_cast<double>(limit.rlim_cur) - memory_in_use().address_space, 0.0);
 }
 
 void require(double needed, double available, std::string_view what) {

@@ -1,5 +1,7 @@
 #include "interfaces/io/memory_limits.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -30,6 +32,12 @@ double control_group_limit() {
     }
   }
   return limit;
+}
+
+MemoryInUse memory_in_use() {
+  MemoryInUse pages;
+  std::ifstream("/proc/self/statm") >> pages.address_space >> pages.resident;
+  return {pages.address_space * getpagesize(), pages.resident * getpagesize()};
 }
 
 }  // namespace tesela::io

@@ -1,9 +1,6 @@
 #include "interfaces/scalapack/placement.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
 
 #include <tesela/matrix.hpp>
 
@@ -50,17 +47,10 @@ double bytes_of(const Operand& operand, Index rows, Index cols) {
   return volume(rows, cols, operand.share.element_size);
 }
 
-double resident_bytes() {
-  double size = 0;
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> size >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
-
 /// Linux grants memory that it does not have, and later kills the process that touches it.
 bool has_room_for(double bytes, int ranks_on_host) {
-  const double room =
-      std::min(io::free_on_host(), io::control_group_limit() - ranks_on_host * resident_bytes());
+  const double room = std::min(
+      io::free_on_host(), io::control_group_limit() - ranks_on_host * io::memory_in_use().resident);
   return ranks_on_host * bytes <= 0.8 * room;
 }
 
