@@ -53,6 +53,9 @@ cuda=$root/usr/local/lib/python3.12/dist-packages/nvidia/cu13/lib
 double=$build_dir/tests/cuda_double/lib
 mkdir -p "$cuda"
 expect_refusal "libcudart.so"
+# Only the double needs Fortran's libraries.
+ldd "$double/libcuda_double_arithmetic.so" | awk '/gfortran|quadmath/ { print $3 }' |
+  xargs cp -t "$cuda"
 cp "$double"/libcud*.so* "$double"/libcublas.so* "$cuda"
 expect_refusal "libcusolver.so"
 cp "$double"/libcusolver.so* "$double"/libcusparse.so* "$cuda"
